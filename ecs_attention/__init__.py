@@ -1,0 +1,1 @@
+"""Crowds of attentive characters."""

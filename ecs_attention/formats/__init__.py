@@ -1,0 +1,1 @@
+"""Files in and out. Other units and axes are converted here, once."""

@@ -1,0 +1,1 @@
+"""The science: functions and kernels over plain arrays, with no esper."""

@@ -1,0 +1,1 @@
+"""Where eyes, head, torso and feet turn, and when lids close."""

@@ -1,0 +1,1 @@
+"""Three-stage memory, driven by a table of rules."""

@@ -1,0 +1,1 @@
+"""What stands out in a view, and which place wins attention."""

@@ -1,0 +1,1 @@
+"""Synthetic vision: cameras, two renderers, and the stimuli read from their images."""

@@ -1,0 +1,1 @@
+"""Meshes, materials, the character's body and levels of detail."""

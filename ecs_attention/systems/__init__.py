@@ -1,0 +1,1 @@
+"""The built-in systems: thin esper processors that pick rows and call a model."""
