@@ -1,1 +1,5 @@
-"""Mesh files."""
+"""Mesh files (glTF, GLB, VRM and OBJ) as surfaces."""
+
+from ecs_attention.formats.meshes.reader import read_mesh
+
+__all__ = ["read_mesh"]
