@@ -1,0 +1,252 @@
+"""One esper world, and the tables behind its components.
+
+Invariants:
+- An entity has the same row in every table, for life. Ids start at 1 and are never used again; rows are.
+- A row that is given up keeps its values until `settle`, so rows held during a tick stay harmless.
+- esper is the authority. Raw esper calls are noticed and caught up with, at a cost in proportion to the world.
+"""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import esper
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs_attention.ecs.columns import Component, Slots
+from ecs_attention.errors import InputError
+
+_world_numbers = itertools.count(1)
+
+
+class _NeverAttached:
+    """esper hands out a new list of these after every structural change, which gives raw calls away."""
+
+
+class Entities:
+    def __init__(self) -> None:
+        self._name: str | None = f"ecs_attention.{next(_world_numbers)}"
+        self.entity_of = np.zeros(64, np.int64)  # by row; 0 where there is none
+        self.row_of = np.full(64, -1, np.int64)  # by id; -1 where there is none
+        self._used = 0
+        self._free: list[int] = []
+        self._given_up: list[tuple[int, type[Component] | None]] = []  # None stands for the whole row
+        self._tables: dict[type[Component], NDArray[Any]] = {}
+        self._present: dict[type[Component], NDArray[np.bool_]] = {}
+        self._slots: dict[Slots, NDArray[Any]] = {}
+        self._handles: dict[int, dict[type[Component], Component]] = {}
+        self._queries: dict[tuple[type[Component], ...], NDArray[np.int64]] = {}
+        self._witness: object = None
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Make this esper's current world, so that raw esper calls reach it."""
+        if self._name is None:
+            raise RuntimeError("this simulation is closed")
+        previous = esper.current_world
+        if previous == self._name:
+            yield
+            return
+        esper.switch_world(self._name)
+        try:
+            yield
+        finally:
+            esper.switch_world(self._name)
+            self.notice_raw_calls()
+            esper.switch_world(previous)
+
+    def close(self) -> None:
+        if self._name is not None:
+            if self._name in esper.list_worlds():
+                esper.delete_world(self._name)
+            self._name = None
+
+    def spawn(self, *components: object) -> int:
+        """Create an entity. A component instance can belong to only one."""
+        with self._changing():
+            for each in components:
+                _require_unowned(each)
+            entity = self._admit(esper.create_entity(*components))
+            for each in components:
+                if isinstance(each, Component):
+                    self._attach(entity, each)
+        return entity
+
+    def spawn_many(self, count: int, *prototypes: Component) -> NDArray[np.int64]:
+        """Create entities that each have a copy of every prototype."""
+        with self._changing():
+            entities = np.zeros(count, np.int64)
+            for index in range(count):
+                handles = {type(each): object.__new__(type(each)) for each in prototypes}
+                entity = entities[index] = self._admit(esper.create_entity(*handles.values()))
+                self._handles[entity] = handles
+                for handle in handles.values():
+                    handle._home = self, entity
+            rows = self.row_of[entities]
+            for each in prototypes:
+                self.table(type(each))[rows] = each.record()
+                self._present[type(each)][rows] = True
+        return entities
+
+    def delete(self, entity: int) -> None:
+        with self._changing():
+            if entity in self._handles:
+                esper.clear_dead_entities()
+                if esper.entity_exists(entity):
+                    esper.delete_entity(entity, immediate=True)
+                self._release(entity)
+
+    def exists(self, entity: int) -> bool:
+        self.notice_raw_calls()
+        return entity in self._handles
+
+    def table(self, kind: type[Component]) -> NDArray[Any]:
+        """A component's records, one per row; zeros where an entity lacks it. Spawning may replace the array."""
+        if kind not in self._tables:
+            self._tables[kind] = np.zeros(len(self.entity_of), kind.dtype)
+            self._present[kind] = np.zeros(len(self.entity_of), np.bool_)
+        return self._tables[kind]
+
+    def slots(self, slots: Slots, width: int) -> NDArray[Any]:
+        """The (rows, at least `width`) array of some slots. Their owner counts how many of a row are in use."""
+        old = self._slots.get(slots, np.zeros((0, 0), slots.dtype))
+        if old.shape[0] < len(self.entity_of) or old.shape[1] < width:
+            # Rows that are never written are never backed by real memory, so copy only the owners'.
+            grown = np.zeros((len(self.entity_of), max(width, old.shape[1])), slots.dtype)
+            rows = self.rows(slots.owner)
+            rows = rows[rows < len(old)]
+            grown[rows, : old.shape[1]] = old[rows]
+            self._slots[slots] = grown
+        return self._slots[slots]
+
+    def rows(self, *kinds: type[Component]) -> NDArray[np.int64]:
+        """The rows of the entities that have all these components, in order of entity."""
+        self.notice_raw_calls()
+        if kinds not in self._queries:
+            matches = self.entity_of > 0
+            for kind in kinds:
+                self.table(kind)
+                matches &= self._present[kind]
+            rows = np.flatnonzero(matches)
+            self._queries[kinds] = rows[np.argsort(self.entity_of[rows])]
+            self._queries[kinds].flags.writeable = False
+        return self._queries[kinds]
+
+    def rows_of(self, entities: ArrayLike, *kinds: type[Component]) -> NDArray[np.int64]:
+        """The rows of some entities, which must exist and have these components."""
+        self.notice_raw_calls()
+        ids = np.ravel(entities)
+        if len(ids) and ids.dtype.kind not in "iu":
+            raise InputError(f"entity ids are whole numbers, not {ids[0].item()!r}")
+        rows = np.where(ids < len(self.row_of), self.row_of.take(ids.astype(np.int64), mode="clip"), -1)
+        if (rows < 0).any():
+            raise InputError(f"there is no entity {ids[rows < 0][0]}: it was deleted, or never existed")
+        for kind in kinds:
+            self.table(kind)
+            if len(lacking := ids[~self._present[kind][rows]]):
+                raise InputError(f"entity {lacking[0]} has no {kind.__name__} component")
+        return rows
+
+    def notice_raw_calls(self) -> None:
+        if esper.current_world == self._name and esper.get_component(_NeverAttached) is not self._witness:
+            self._catch_up()
+
+    def settle(self) -> None:
+        """The sync point: carry out esper's deferred deletions, and wipe and free what was given up."""
+        esper.clear_dead_entities()
+        self.notice_raw_calls()
+        for row, kind in self._given_up:
+            if kind is None:
+                self._free.append(row)
+            elif not self._present[kind][row]:
+                self._tables[kind][row] = np.zeros((), kind.dtype)
+        self._given_up.clear()
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Around our own structural changes, which need no catching up."""
+        with self.active():
+            self.notice_raw_calls()
+            yield
+            self._queries.clear()
+            self._witness = esper.get_component(_NeverAttached)
+
+    def _catch_up(self) -> None:
+        self._witness = esper.get_component(_NeverAttached)
+        self._queries.clear()
+        alive = {
+            entity: {
+                type(each): each
+                for each in esper.components_for_entity(entity)
+                if isinstance(each, Component)
+            }
+            for entity in esper.get_entities()
+        }
+        # Taking off comes first, since an instance may have moved from one entity to another.
+        for entity, handles in list(self._handles.items()):
+            if entity not in alive:
+                self._release(entity)
+                continue
+            for kind, handle in list(handles.items()):
+                if alive[entity].get(kind) is not handle:
+                    self._detach(entity, kind)
+        for entity, components in alive.items():
+            if entity not in self._handles:
+                self._admit(entity)
+            for kind, each in components.items():
+                if kind not in self._handles[entity]:
+                    if each._home is not None:
+                        esper.remove_component(entity, kind)
+                    _require_unowned(each)
+                    self._attach(entity, each)
+
+    def _admit(self, entity: int) -> int:
+        if not self._free:
+            self._free.append(self._used)
+            self._used += 1
+        row = self._free.pop()
+        if row == len(self.entity_of):
+            self.entity_of = _doubled(self.entity_of)
+            self._tables = {kind: _doubled(table) for kind, table in self._tables.items()}
+            self._present = {kind: _doubled(present) for kind, present in self._present.items()}
+        if entity >= len(self.row_of):
+            self.row_of = np.concatenate([self.row_of, np.full(entity, -1)])
+        self.entity_of[row], self.row_of[entity], self._handles[entity] = entity, row, {}
+        return entity
+
+    def _release(self, entity: int) -> None:
+        for kind in list(self._handles[entity]):
+            self._detach(entity, kind)
+        row = int(self.row_of[entity])
+        self.entity_of[row], self.row_of[entity] = 0, -1
+        self._given_up.append((row, None))
+        del self._handles[entity]
+
+    def _attach(self, entity: int, instance: Component) -> None:
+        kind, row = type(instance), self.row_of[entity]
+        self.table(kind)[row] = instance.record()[0]
+        self._present[kind][row] = True
+        self._handles[entity][kind] = instance
+        instance._home = self, entity
+
+    def _detach(self, entity: int, kind: type[Component]) -> None:
+        instance, row = self._handles[entity].pop(kind), int(self.row_of[entity])
+        instance._own, instance._home = instance.record().copy(), None
+        self._present[kind][row] = False
+        self._given_up.append((row, kind))
+
+
+def _require_unowned(instance: object) -> None:
+    if isinstance(instance, Component) and instance._home is not None:
+        name = type(instance).__name__
+        raise InputError(
+            f"this {name} already belongs to entity {instance._home[1]}; make a new {name} for each"
+        )
+
+
+def _doubled(array: NDArray[Any]) -> NDArray[Any]:
+    grown = np.zeros(2 * len(array), array.dtype)
+    grown[: len(array)] = array
+    return grown
