@@ -38,6 +38,7 @@ class Surface:
     material: Material = Material()
     bone: int = 0  # which of an entity's matrices moves it
     paint: int = 0  # which of an entity's colours tints it
+    convex: bool = False  # it encloses a convex solid
 
     def transformed(self, matrix: NDArray[np.floating]) -> "Surface":
         """Moved by a 4x4 matrix. A mirrored surface keeps its outside out."""

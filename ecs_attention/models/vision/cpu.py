@@ -1,0 +1,48 @@
+"""The renderer that needs no GL: each worker rasterises a view and digests it while it is still in the cache."""
+
+from ecs_attention.compiled.kernel import Table, kernel
+from ecs_attention.compiled.threads import PerWorker, in_parallel
+from ecs_attention.models.vision.contract import Frames, Scene, blank_frames
+from ecs_attention.models.vision.culling import DrawList
+from ecs_attention.models.vision.percepts import Digester, Percepts, blank_percepts, digest
+from ecs_attention.models.vision.raster import Canvas, blank_canvas, rasterise
+from ecs_attention.models.vision.renderer import Renderer
+
+
+class CpuRenderer(Renderer):
+    name = "cpu"
+    device = "Numba rasteriser"
+
+    def __init__(self, size: int, threads: int) -> None:
+        super().__init__(size, threads)
+        self._canvases = PerWorker(lambda: (blank_canvas(size), blank_frames(1, size)))
+        self._no_percepts = blank_percepts(0)
+
+    def _draw(self, scene: Scene, cameras: Table, frames: Frames | None, percepts: Percepts | None) -> None:
+        def work(worker: int, workers: int) -> None:
+            canvas, one_frame = self._canvases.get(worker)
+            scratch = self._draw_list(worker, scene), canvas, self._digester(worker, scene)
+            _draw_views(
+                scene, cameras, scratch, frames or one_frame, percepts or self._no_percepts, worker, workers
+            )
+
+        in_parallel(work, jobs=len(cameras), threads=self.threads)
+
+
+@kernel
+def _draw_views(
+    scene: Scene,
+    cameras: Table,
+    scratch: tuple[DrawList, Canvas, Digester],
+    frames: Frames,
+    percepts: Percepts,
+    worker: int,
+    workers: int,
+) -> None:
+    draws, canvas, digester = scratch
+    digesting = len(percepts.summaries) > 0
+    for view in range(worker, len(cameras), workers):
+        slot = 0 if digesting else view
+        rasterise(scene, cameras[view], draws, canvas, frames, slot)
+        if digesting:
+            digest(frames, slot, cameras[view], digester, percepts, view)

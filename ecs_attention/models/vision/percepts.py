@@ -1,0 +1,75 @@
+"""What is kept of a snapshot once its images are gone: the retina, the stimuli and their patches."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_attention.compiled.kernel import Array, Record, Table, pasted, routine
+from ecs_attention.compiled.lanes import aligned_zeros
+from ecs_attention.models.saliency.retina import RETINA, Reduction, blank_reduction, reduce_image
+from ecs_attention.models.vision.contract import Frames
+from ecs_attention.models.vision.stimuli import PATCH, STIMULUS, Tally, blank_tally, extract
+
+SUMMARY = np.dtype(
+    [
+        ("stimuli", "i4"),
+        ("patches", "i4"),
+        ("depth", "f4"),  # along the line of sight
+        ("focus", "i4"),  # the entity being looked at, or 0
+        ("winner", "i4"),  # the entity that drew attention next, or 0
+    ]
+)
+
+
+class Percepts(NamedTuple):
+    summaries: Table  # (views,)
+    retinas: Array  # (views, 64, 64) packed RGBA
+    stimuli: Table  # (views, room), in order of entity
+    patches: Table  # (views, room)
+
+    def first(self, views: int) -> "Percepts":
+        return Percepts._make(array[:views] for array in self)
+
+
+def blank_percepts(views: int, stimuli: int = 256, patches: int = 1024) -> Percepts:
+    return Percepts(
+        np.zeros(views, SUMMARY),
+        aligned_zeros((views, RETINA, RETINA), np.int32),
+        np.zeros((views, stimuli), STIMULUS),
+        np.zeros((views, patches), PATCH),
+    )
+
+
+class Digester(NamedTuple):
+    """One worker's scratch."""
+
+    tally: Tally
+    reduction: Reduction
+
+
+def blank_digester(objects: int, ids: int) -> Digester:
+    return Digester(blank_tally(objects, ids), blank_reduction())
+
+
+@routine
+def digest(
+    frames: Frames, slot: int, camera: Record, scratch: Digester, percepts: Percepts, view: int
+) -> None:
+    summary = percepts.summaries[view]
+    summary.stimuli, summary.patches = extract(
+        frames, slot, camera, scratch.tally, percepts.stimuli[view], percepts.patches[view]
+    )
+    middle = frames.nearness.shape[1] // 2
+    summary.depth = 1 / frames.nearness[slot, middle, middle]
+    summary.focus = summary.winner = 0
+    reduce_image(frames.image[slot], percepts.retinas[view], scratch.reduction)
+
+
+@pasted
+def stimuli_of(percepts: Percepts, view: int) -> Table:
+    return percepts.stimuli[view, : percepts.summaries[view].stimuli]
+
+
+@pasted
+def patches_of(percepts: Percepts, view: int) -> Table:
+    return percepts.patches[view, : percepts.summaries[view].patches]

@@ -1,0 +1,75 @@
+"""Where every visible entity is: its matrix and colours, and a box around each of its pieces."""
+
+import math
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
+from ecs_attention.compiled.lanes import WIDTH, store
+from ecs_attention.models.vision.contract import Scene
+from ecs_attention.scene.body import Paint
+
+Vector = tuple[float, float, float]
+
+
+@inline
+def orientation(transform: Record) -> tuple[Vector, Vector, Vector]:
+    """The rows of the matrix that rolls about x, tilts about y, then turns to the heading about z."""
+    heading = math.radians(transform.heading)
+    cz, sz = math.cos(heading), math.sin(heading)
+    if transform.tilt == 0 and transform.roll == 0:
+        return (cz, -sz, 0.0), (sz, cz, 0.0), (0.0, 0.0, 1.0)
+    tilt, roll = math.radians(transform.tilt), math.radians(transform.roll)
+    cy, sy, cx, sx = math.cos(tilt), math.sin(tilt), math.cos(roll), math.sin(roll)
+    return (
+        (cz * cy, cz * sy * sx - sz * cx, cz * sy * cx + sz * sx),
+        (sz * cy, sz * sy * sx + cz * cx, sz * sy * cx - cz * sx),
+        (-sy, cy * sx, cy * cx),
+    )
+
+
+@kernel
+def place_instances(
+    scene: Scene, rows: Array, entities: Array, transforms: Table, appearances: Table, codes: Array
+) -> None:
+    """Fill in one rigid instance for each row, and the boxes of their pieces."""
+    boxes = 0
+    for index, row in enumerate(rows):
+        instance, appearance = scene.instances[index], appearances[row]
+        instance.entity, instance.code, instance.model = entities[row], codes[index], appearance.model
+        instance.glow, instance.brightness = appearance.glow, appearance.brightness
+        for channel in range(3):
+            instance.paints[channel, Paint.TINT.value] = appearance.colour[channel]
+            instance.paints[channel, Paint.NONE.value] = 1
+        _set_matrix(instance, transforms[row], scene.setting[0].origin)
+        model = scene.geometry.models[appearance.model]
+        for piece in range(model.first_piece, model.end_piece):
+            group, lane = scene.boxes[boxes // WIDTH], boxes % WIDTH
+            group.instance[lane], group.piece[lane] = index, piece
+            _set_box(group, lane, instance, scene.geometry.pieces[piece])
+            boxes += 1
+    for spare in range(boxes, len(scene.boxes) * WIDTH):
+        scene.boxes[spare // WIDTH].radius[spare % WIDTH] = 0
+
+
+@inline
+def _set_matrix(instance: Record, transform: Record, origin: Array) -> None:
+    turn, scale = orientation(transform), transform.scale
+    for row in range(3):
+        for column in range(3):
+            store(instance.bones, (row, column), turn[row][column] * scale[column])
+        store(instance.bones, (row, 3), transform.position[row] - origin[row])
+        instance.unscale[row] = 1 / max(scale[row] ** 2, 1e-12)
+    instance.handedness = math.copysign(1, scale[0] * scale[1] * scale[2])
+    instance.scale = max(abs(scale[0]), abs(scale[1]), abs(scale[2]))
+
+
+@inline
+def _set_box(group: Record, lane: int, instance: Record, piece: Record) -> None:
+    squared_radius = 0.0
+    for axis in range(3):
+        centre = instance.bones[axis, 3, 0]
+        for arm in range(3):
+            centre += instance.bones[axis, arm, 0] * piece.centre[arm]
+            group.arms[arm, axis, lane] = instance.bones[axis, arm, 0] * piece.half[arm]
+            squared_radius += group.arms[arm, axis, lane] ** 2
+        group.centre[axis, lane] = centre
+    group.radius[lane] = math.sqrt(squared_radius)

@@ -1,0 +1,267 @@
+"""The Numba rasteriser.
+
+The canvas is kept in tiles of 4x4 pixels, one pixel in each lane. Pieces come nearest first, and one that lies
+wholly behind what is already drawn is skipped. Triangles are never clipped: a pixel's ray is tested against
+the three planes through the eye and each edge, which holds for corners behind the eye too, and the three
+results are in proportion to the perspective-correct weights of the corners.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
+from ecs_attention.compiled.lanes import (
+    WIDTH,
+    Lanes,
+    aligned_zeros,
+    bits,
+    even_fours,
+    evens,
+    fused,
+    lane_numbers,
+    load,
+    lowest_bit,
+    maximum,
+    minimum,
+    odd_fours,
+    splat,
+    store,
+    to_float,
+    to_int,
+    where,
+)
+from ecs_attention.models.vision import shading
+from ecs_attention.models.vision.contract import FOVEA, LIT, NEAR, Frames, Grid, Scene, id_grid, lit_grid
+from ecs_attention.models.vision.culling import BOTTOM, LEFT, RIGHT, TOP, DrawList, batches_to_draw, cull
+from ecs_attention.models.vision.matrices import Vectors, cross, load_vectors, minus, store_vectors
+from ecs_attention.models.vision.sky import paint_sky
+from ecs_attention.models.vision.triangles import PROJECTED, begin_instance, begin_view, light, project
+from ecs_attention.scene.library import PLAIN, Geometry
+
+_TILE = 4
+_NARROW = 3  # tiles; across more, it pays to work out where each row of a triangle starts and ends
+
+
+class Canvas(NamedTuple):
+    """One worker's scratch. The fovea uses the first quarter of its pass's tiles."""
+
+    nearness: Array  # (pass, tile, lane) 1 / depth; where it is 0, ids and colours are stale
+    ids: Array  # (pass, tile, lane)
+    colours: Array  # (tile, lane)
+    projected: Table  # one record
+    edges: Array  # (edge, axis, lane): positive toward the corner opposite each edge
+    spans: Array  # (side, row of tiles): the first and last tile a triangle may touch
+
+
+def blank_canvas(size: int) -> Canvas:
+    tiles = (size // _TILE) ** 2
+    return Canvas(
+        aligned_zeros((2, tiles, WIDTH), np.float32),
+        aligned_zeros((2, tiles, WIDTH), np.int32),
+        aligned_zeros((tiles, WIDTH), np.int32),
+        aligned_zeros(1, PROJECTED),
+        aligned_zeros((3, 3, WIDTH), np.float32),
+        aligned_zeros((2, size // _TILE + WIDTH), np.int32),
+    )
+
+
+@routine
+def rasterise(
+    scene: Scene, camera: Record, draws: DrawList, canvas: Canvas, frames: Frames, slot: int
+) -> None:
+    """Draw one view into one slot of the frames."""
+    size = frames.image.shape[1]
+    grids = lit_grid(camera, size), id_grid(camera, FOVEA, size // 2)
+    setting, out = scene.setting[0], canvas.projected[0]
+    for which in (LIT, FOVEA):
+        for tile in range((grids[which].size // _TILE) ** 2):
+            store(canvas.nearness, (which, tile), 0.0)
+    begin_view(out, camera, setting)
+
+    for box in draws.order[: cull(scene, camera, grids, draws)]:
+        boxes, sightings, at = scene.boxes[box // WIDTH], draws.sightings[box // WIDTH], box % WIDTH
+        lit_shows = _may_show(canvas.nearness, LIT, grids[LIT], sightings, at)
+        fovea_shows = _may_show(canvas.nearness, FOVEA, grids[FOVEA], sightings, at)
+        if not (lit_shows or fovea_shows):
+            continue
+        instance, piece = scene.instances[boxes.instance[at]], scene.geometry.pieces[boxes.piece[at]]
+        begin_instance(out, instance)
+        first, end = batches_to_draw(piece, instance, sightings.gap[at], grids[LIT])
+        for index in range(first, end):
+            batch = scene.geometry.batches[index]
+            lit, foveal = project(out, batch, instance, grids)
+            lit, foveal = lit * lit_shows, foveal * fovea_shows
+            if lit | foveal:
+                light(out, batch, instance, setting)
+                _set_edges(canvas.edges, out)
+                _fill_batch(canvas, scene.geometry, batch, instance, LIT, grids[LIT], lit)
+                _fill_batch(canvas, scene.geometry, batch, instance, FOVEA, grids[FOVEA], foveal)
+
+    _untile(canvas, frames, slot)
+    paint_sky(frames.image[slot], camera, setting)
+
+
+@inline
+def _may_show(nearness: Array, which: int, grid: Grid, sightings: Record, at: int) -> bool:
+    pixels, nearest = sightings.pixels, sightings.nearness[at]
+    if (
+        pixels[which, LEFT, at] > pixels[which, RIGHT, at]
+        or pixels[which, TOP, at] > pixels[which, BOTTOM, at]
+    ):
+        return False
+    left, right, top, bottom = _tiles(pixels, which, at)
+    for row in range(top, bottom + 1):
+        for column in range(left, right + 1):
+            if bits(load(nearness, (which, row * (grid.size // _TILE) + column)) < nearest):
+                return True
+    return False
+
+
+@inline
+def _tiles(pixels: Array, which: int, at: int) -> tuple[int, int, int, int]:
+    left, right = pixels[which, LEFT, at] // _TILE, pixels[which, RIGHT, at] // _TILE
+    return left, right, pixels[which, TOP, at] // _TILE, pixels[which, BOTTOM, at] // _TILE
+
+
+@inline
+def _set_edges(edges: Array, out: Record) -> None:
+    inward = load(out.facing, 0) * -1.0
+    for edge in range(3):
+        start, end = load_vectors(out.corners, (edge + 1) % 3), load_vectors(out.corners, (edge + 2) % 3)
+        # Twice start x end, but precise for a small, far edge, and exactly opposite for the neighbouring
+        # triangle, so that no pixel falls between the two.
+        x, y, z = cross((start[0] + end[0], start[1] + end[1], start[2] + end[2]), minus(end, start))
+        store_vectors(edges, edge, (x * inward, y * inward, z * inward))
+
+
+@inline
+def _fill_batch(
+    canvas: Canvas, geometry: Geometry, batch: Record, instance: Record, which: int, grid: Grid, lanes: int
+) -> None:
+    out, edges = canvas.projected[0], canvas.edges
+    step = np.float32(1 / grid.focal)
+    across = (to_float(lane_numbers() & (_TILE - 1)) - grid.centre) * step
+    down = (to_float(lane_numbers() >> 2) - grid.centre) * step
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        material = geometry.materials[batch.material[lane]]
+        is_textured = batch.material[lane] != PLAIN and (which == LIT or material.cutoff > 0)
+        left, right, top, bottom = _tiles(out.pixels, which, lane)
+        is_wide = right - left >= _NARROW
+        if is_wide:
+            _set_spans(canvas.spans, edges, lane, grid, (left, right, top, bottom))
+        for row in range(top, bottom + 1):
+            y = fused(splat(np.float32(row * _TILE)), step, down)
+            if is_wide:
+                left, right = canvas.spans[LEFT, row], canvas.spans[RIGHT, row]
+            for column in range(left, right + 1):
+                x = fused(splat(np.float32(column * _TILE)), step, across)
+                tile = row * (grid.size // _TILE) + column
+                a, b, c = _at(edges, 0, lane, x, y), _at(edges, 1, lane, x, y), _at(edges, 2, lane, x, y)
+                nearness, before = _at(out.plane, 0, lane, x, y), load(canvas.nearness, (which, tile))
+                wins = (minimum(minimum(a, b), c) >= 0.0) & (nearness > before) & (nearness < 1 / NEAR)
+                if is_textured:
+                    if not bits(wins):
+                        continue
+                    share = 1.0 / (a + b + c)
+                    weights = a * share, b * share, c * share
+                    place = _texture_place(batch.uvs, edges, lane, weights, share * step, material)
+                    colours, kept = shading.textured(
+                        out.colours, lane, weights, place, material, geometry.texels, instance.brightness
+                    )
+                    wins &= kept
+                    if which == LIT:
+                        store(canvas.colours, tile, where(wins, colours, load(canvas.colours, tile)))
+                elif which == LIT:
+                    share = 1.0 / (a + b + c)
+                    colours = shading.plain(out.colours, lane, (a * share, b * share, c * share))
+                    store(canvas.colours, tile, where(wins, colours, load(canvas.colours, tile)))
+                store(canvas.nearness, (which, tile), where(wins, nearness, before))
+                store(canvas.ids, (which, tile), where(wins, instance.code, load(canvas.ids, (which, tile))))
+
+
+@inline
+def _at(planes: Array, index: int, lane: int, x: Lanes, y: Lanes) -> Lanes:
+    return fused(x, planes[index, 0, lane], fused(y, planes[index, 1, lane], planes[index, 2, lane]))
+
+
+@inline
+def _set_spans(spans: Array, edges: Array, lane: int, grid: Grid, tiles: tuple[int, int, int, int]) -> None:
+    """Sixteen rows of tiles at a time, narrow a triangle's rectangle to the tiles inside all its edges."""
+    left, right, top, bottom = tiles
+    for row in range(top, bottom + 1, WIDTH):
+        first, last = splat(np.float32(left)), splat(np.float32(right))
+        upper = (to_float((lane_numbers() + row) * _TILE) - grid.centre) * (1 / grid.focal)
+        for edge in range(3):
+            slope, rise = edges[edge, 0, lane], edges[edge, 1, lane]
+            best = upper * rise + (edges[edge, 2, lane] + max(rise, 0) * (_TILE - 1) / grid.focal)
+            crossing = (best * (-grid.focal / slope) + grid.centre) * (1 / _TILE)
+            first = where(splat(slope) > 0.0, maximum(crossing - 0.01, first), first)
+            last = where(splat(slope) < 0.0, minimum(crossing + 0.01, last), last)
+        store(spans, (LEFT, row), to_int(minimum(first, right + 1)))
+        store(spans, (RIGHT, row), to_int(maximum(last, -1.0) + 1.0) - 1)
+
+
+@inline
+def _texture_place(
+    uvs: Array, edges: Array, lane: int, weights: Vectors, per_pixel: Lanes, material: Record
+) -> Vectors:
+    """u, v, and the square of how far they move from one pixel to the next."""
+    u, v = shading.blended(uvs, 0, lane, weights), shading.blended(uvs, 1, lane, weights)
+    widest = splat(0.0)
+    for axis in range(2):
+        slopes = splat(edges[0, axis, lane]), splat(edges[1, axis, lane]), splat(edges[2, axis, lane])
+        total = slopes[0] + slopes[1] + slopes[2]
+        du = (shading.blended(uvs, 0, lane, slopes) - u * total) * per_pixel
+        dv = (shading.blended(uvs, 1, lane, slopes) - v * total) * per_pixel
+        widest = maximum(du * du + dv * dv, widest)
+    return shading.wrapped(u, material.clamp[0]), shading.wrapped(v, material.clamp[1]), widest
+
+
+@routine
+def _untile(canvas: Canvas, frames: Frames, slot: int) -> None:
+    """Copy the canvas into images, four rows by sixteen columns at a time."""
+    size = frames.image.shape[1]
+    lit, foveal = canvas.nearness[LIT], canvas.nearness[FOVEA]
+    for row in range(0, size, _TILE):
+        for column in range(0, size, WIDTH):
+            tile = (row * size // _TILE + column) // _TILE
+            for line, colours in enumerate(_rows(canvas.colours, lit, tile)):
+                store(frames.image, (slot, row + line, column), colours)
+        for column in range(0, size, 2 * WIDTH):
+            tile = (row * size // _TILE + column) // _TILE
+            _halve(canvas.ids[LIT], lit, tile, frames.periphery[slot], row // 2, column // 2)
+            _halve(lit, lit, tile, frames.nearness[slot], row // 2, column // 2)
+    for row in range(0, size // 2, _TILE):
+        for column in range(0, size // 2, WIDTH):
+            tile = (row * (size // 2) // _TILE + column) // _TILE
+            for line, ids in enumerate(_rows(canvas.ids[FOVEA], foveal, tile)):
+                store(frames.fovea, (slot, row + line, column), ids)
+
+
+@inline
+def _halve(tiles: Array, nearness: Array, tile: int, image: Array, row: int, column: int) -> None:
+    left, right = _rows(tiles, nearness, tile), _rows(tiles, nearness, tile + 4)
+    store(image, (row, column), evens(left[0], right[0]))
+    store(image, (row + 1, column), evens(left[2], right[2]))
+
+
+@inline
+def _rows(tiles: Array, nearness: Array, first: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The four rows of pixels that run through four tiles."""
+    a, b = _drawn(tiles, nearness, first), _drawn(tiles, nearness, first + 1)
+    c, d = _drawn(tiles, nearness, first + 2), _drawn(tiles, nearness, first + 3)
+    even, odd = (even_fours(a, b), even_fours(c, d)), (odd_fours(a, b), odd_fours(c, d))
+    return (
+        even_fours(even[0], even[1]),
+        even_fours(odd[0], odd[1]),
+        odd_fours(even[0], even[1]),
+        odd_fours(odd[0], odd[1]),
+    )
+
+
+@inline
+def _drawn(tiles: Array, nearness: Array, tile: int) -> Lanes:
+    return where(load(nearness, tile) > 0.0, load(tiles, tile), 0)

@@ -1,0 +1,57 @@
+"""The face that both renderers show."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from ecs_attention.compiled.kernel import Table
+from ecs_attention.compiled.threads import PerWorker
+from ecs_attention.models.vision.contract import Frames, Scene, blank_frames
+from ecs_attention.models.vision.culling import DrawList, blank_draw_list
+from ecs_attention.models.vision.percepts import Digester, Percepts, blank_digester, blank_percepts
+
+
+class Renderer(ABC):
+    name: ClassVar[str]
+    device: str
+
+    def __init__(self, size: int, threads: int) -> None:
+        self.size, self.threads = size, threads
+        self._draw_lists = PerWorker(blank_draw_list)
+        self._digesters = PerWorker(blank_digester)
+
+    def render(self, scene: Scene, cameras: Table) -> Frames:
+        """The whole images of every view."""
+        frames = blank_frames(len(cameras), self.size)
+        self._draw(scene, cameras, frames, None)
+        return frames
+
+    def perceive(self, scene: Scene, cameras: Table, room: Percepts) -> Percepts:
+        """Digest every view, holding only a few views' images at a time. Returns `room`, or a larger one."""
+        if len(cameras) > len(room.summaries):
+            room = blank_percepts(len(cameras) * 3 // 2, room.stimuli.shape[1], room.patches.shape[1])
+        while True:
+            self._draw(scene, cameras, None, room)
+            summaries = room.summaries[: len(cameras)]
+            stimuli, patches = summaries["stimuli"].max(initial=0), summaries["patches"].max(initial=0)
+            if stimuli <= room.stimuli.shape[1] and patches <= room.patches.shape[1]:
+                return room
+            room = blank_percepts(
+                len(room.summaries),
+                max(stimuli * 3 // 2, room.stimuli.shape[1]),
+                max(patches * 3 // 2, room.patches.shape[1]),
+            )
+
+    def close(self) -> None:  # noqa: B027
+        """Free what the garbage collector cannot."""
+
+    @abstractmethod
+    def _draw(self, scene: Scene, cameras: Table, frames: Frames | None, percepts: Percepts | None) -> None:
+        """Draw into whichever of the two is given."""
+
+    def _draw_list(self, worker: int, scene: Scene) -> DrawList:
+        return self._draw_lists.get(worker, len(scene.boxes))
+
+    def _digester(self, worker: int, scene: Scene) -> Digester:
+        return self._digesters.get(
+            worker, len(scene.instances), int(scene.instances["code"].max(initial=0)) + 1
+        )

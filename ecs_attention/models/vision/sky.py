@@ -1,0 +1,36 @@
+"""The sky, painted after either renderer wherever it drew nothing."""
+
+from ecs_attention.compiled.kernel import Array, Record, routine
+from ecs_attention.compiled.lanes import (
+    WIDTH,
+    bits,
+    lane_numbers,
+    load,
+    maximum,
+    sqrt,
+    store,
+    to_float,
+    where,
+)
+from ecs_attention.models.vision.contract import lit_grid
+from ecs_attention.models.vision.shading import packed
+
+
+@routine
+def paint_sky(image: Array, camera: Record, setting: Record) -> None:
+    """Fill the pixels that are zero, from the horizon's colour to the zenith's by the sine of elevation."""
+    grid = lit_grid(camera, len(image))
+    right, down, forward = camera.axes[0, 2], camera.axes[1, 2], camera.axes[2, 2]
+    red, green, blue = 255 * setting.horizon[0], 255 * setting.horizon[1], 255 * setting.horizon[2]
+    redder, greener = 255 * setting.zenith[0] - red, 255 * setting.zenith[1] - green
+    bluer = 255 * setting.zenith[2] - blue
+    step = 1 / grid.focal
+    for row in range(grid.size):
+        y = (row - grid.centre) * step
+        for column in range(0, grid.size, WIDTH):
+            drawn = load(image, (row, column))
+            if bits(drawn == 0):
+                x = (to_float(lane_numbers() + column) - grid.centre) * step
+                height = maximum((x * right + (y * down + forward)) / sqrt(x * x + (y * y + 1)), 0.0)
+                sky = packed(height * redder + red, height * greener + green, height * bluer + blue)
+                store(image, (row, column), where(drawn == 0, sky, drawn))

@@ -1,0 +1,257 @@
+"""Proximal stimuli: what the id images hold, summed up object by object and cell by cell.
+
+The view is 16x16 cells, as its maps are. A patch is the part of one object in one cell. The images are
+read in blocks of 16x8 pixels, once for each object in a block, and half a block is one 64-bit mask.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
+from ecs_attention.compiled.lanes import (
+    WIDTH,
+    bits,
+    count_bits,
+    evens,
+    highest_bit,
+    least,
+    load,
+    lowest_bit,
+    minimum,
+    splat,
+    total,
+    where,
+)
+from ecs_attention.models.vision.contract import FOVEA, LIT, Frames, id_grid
+
+CELLS = 16  # along each side of a map
+SPOT_TANGENT = 0.035  # the fixated spot reaches 2 degrees from the line of sight
+_SQUARE = 8
+_NO_ID = 2**31 - 1
+
+STIMULUS = np.dtype(
+    [
+        ("entity", "i4"),
+        ("box", "i2", (4,)),  # left, right, top and bottom pixel in the periphery
+        ("pixels", "i4"),  # in the periphery
+        ("fovea_pixels", "i4"),
+        ("spot_pixels", "i4"),  # of the fovea, within the fixated spot
+        ("colour", "f4", (3,)),  # mean, 0 to 1
+        ("patch", "i4"),  # its largest, or -1 if only the fovea shows it
+        # What the agent makes of it:
+        ("kind", "i4"),
+        ("uncertainty", "f4"),
+        ("recognised", "?"),
+        ("sensed", "?"),  # it found room in sensory memory
+        ("attended", "?"),
+        ("novel", "?"),  # nothing of its type is remembered
+        ("onset", "?"),  # it has appeared before the agent's eyes
+    ],
+    align=True,
+)
+PATCH = np.dtype(
+    [
+        ("stimulus", "i4"),
+        ("cell", "i2"),  # row * CELLS + column
+        ("pixels", "i2"),
+        ("x", "f4"),  # the ray to a pixel in its middle
+        ("y", "f4"),
+        ("depth", "f4"),  # of that pixel
+    ]
+)
+
+
+class Tally(NamedTuple):
+    """One worker's scratch. `slot_of` and `marks` are all zero between views."""
+
+    found: Table  # stimuli in order of discovery, from 1
+    slot_of: Array  # by entity
+    marks: Array  # one bit per entity
+    rank: Array  # by slot: the place in order of entity
+    largest: Array  # by slot: the pixels in its largest patch
+
+
+def blank_tally(objects: int, ids: int) -> Tally:
+    rank, largest = np.zeros((2, objects + 1), np.int32)
+    marks = np.zeros(ids // 64 + 1, np.int64)
+    return Tally(np.zeros(objects + 1, STIMULUS), np.zeros(ids, np.int32), marks, rank, largest)
+
+
+@routine
+def extract(
+    frames: Frames, slot: int, camera: Record, tally: Tally, stimuli: Table, patches: Table
+) -> tuple[int, int]:
+    """Fill in one view's stimuli, in order of entity, and its patches. Returns how many there are of each;
+    where that is more than there is room for, the rest are left out."""
+    found, patch_count = _read_periphery(frames, slot, camera, tally, patches)
+    found = _read_fovea(frames, slot, camera, tally, found)
+    place = 0
+    for word in range(len(tally.marks)):
+        marks, tally.marks[word] = tally.marks[word], 0
+        while marks:
+            entity = 64 * word + lowest_bit(marks)
+            marks &= marks - 1
+            own = tally.slot_of[entity]
+            tally.rank[own], tally.slot_of[entity] = place, 0
+            stimulus = tally.found[own]
+            for channel in range(3):
+                stimulus.colour[channel] /= 255 * (stimulus.pixels or stimulus.fovea_pixels)
+            if place < len(stimuli):
+                stimuli[place] = stimulus
+            place += 1
+    for patch in patches[:patch_count]:
+        patch.stimulus = tally.rank[patch.stimulus]
+    return found, patch_count
+
+
+@inline
+def _read_periphery(
+    frames: Frames, slot: int, camera: Record, tally: Tally, patches: Table
+) -> tuple[int, int]:
+    ids, image, nearness = frames.periphery[slot], frames.image[slot], frames.nearness[slot]
+    grid = id_grid(camera, LIT, len(ids))
+    cell = grid.size // CELLS
+    cell_mask = -1 if cell == _SQUARE else 0x0F0F0F0F
+    found = patch_count = 0
+    for top in range(0, grid.size, _SQUARE):
+        for left in range(0, grid.size, WIDTH):
+            entity = _next_id(ids, top, left, 0)
+            while entity != _NO_ID:
+                found = _enrol(tally, entity, found)
+                own = tally.slot_of[entity]
+                stimulus = tally.found[own]
+                _add_colours(stimulus, ids, image, top, left)
+                for half, mask in enumerate(_masks(ids, top, left, entity)):
+                    for down in range(0, _SQUARE, cell):
+                        for across in range(0, _SQUARE, cell):
+                            part = mask & (cell_mask << (_SQUARE * down + across))
+                            if part == 0:
+                                continue
+                            x, y = _widen_box(stimulus, part, left + half * _SQUARE, top)
+                            pixels = count_bits(part)
+                            stimulus.pixels += pixels
+                            if pixels > tally.largest[own]:
+                                tally.largest[own], stimulus.patch = pixels, patch_count
+                            if patch_count < len(patches):
+                                patch = patches[patch_count]
+                                patch.stimulus, patch.pixels, patch.depth = own, pixels, 1 / nearness[y, x]
+                                patch.cell = (y * CELLS // grid.size) * CELLS + x * CELLS // grid.size
+                                patch.x, patch.y = (
+                                    (x - grid.centre) / grid.focal,
+                                    (y - grid.centre) / grid.focal,
+                                )
+                            patch_count += 1
+                entity = _next_id(ids, top, left, entity)
+    return found, patch_count
+
+
+@inline
+def _read_fovea(frames: Frames, slot: int, camera: Record, tally: Tally, found: int) -> int:
+    ids = frames.fovea[slot]
+    grid = id_grid(camera, FOVEA, len(ids))
+    for top in range(0, grid.size, _SQUARE):
+        for left in range(0, grid.size, WIDTH):
+            entity = _next_id(ids, top, left, 0)
+            while entity != _NO_ID:
+                found = _enrol(tally, entity, found)
+                stimulus = tally.found[tally.slot_of[entity]]
+                for half, mask in enumerate(_masks(ids, top, left, entity)):
+                    stimulus.fovea_pixels += count_bits(mask)
+                    while mask and stimulus.pixels == 0:
+                        bit = lowest_bit(mask)
+                        mask &= mask - 1
+                        x, y = left + half * _SQUARE + bit % _SQUARE, top + bit // _SQUARE
+                        _add_foveal_pixel(
+                            stimulus, frames.image[slot], camera, x - grid.centre, y - grid.centre
+                        )
+                entity = _next_id(ids, top, left, entity)
+
+    reach = min(max(SPOT_TANGENT * grid.focal, 1.0), grid.size / 2 - 1)
+    for y in range(int(grid.centre - reach), int(grid.centre + reach) + 1):
+        for x in range(int(grid.centre - reach), int(grid.centre + reach) + 1):
+            if ids[y, x] and (x - grid.centre) ** 2 + (y - grid.centre) ** 2 <= reach**2:
+                tally.found[tally.slot_of[ids[y, x]]].spot_pixels += 1
+    return found
+
+
+@inline
+def _add_foveal_pixel(stimulus: Record, image: Array, camera: Record, x: float, y: float) -> None:
+    """For what is too small for the periphery: its box and colour come from the fovea's pixels."""
+    zoom, middle = 2 * camera.tangent[FOVEA] / camera.tangent[LIT], len(image) / 2 - 0.5
+    column, row = int(middle + x * zoom), int(middle + y * zoom)
+    _include(stimulus, column // 2, column // 2, row // 2, row // 2)
+    for channel in range(3):
+        stimulus.colour[channel] += (image[row, column] >> 8 * channel) & 255
+
+
+@inline
+def _enrol(tally: Tally, entity: int, found: int) -> int:
+    if tally.slot_of[entity]:
+        return found
+    found += 1
+    tally.slot_of[entity], tally.largest[found] = found, 0
+    tally.marks[entity // 64] |= 1 << (entity % 64)
+    tally.found[found] = tally.found[0]
+    stimulus = tally.found[found]
+    stimulus.entity, stimulus.patch, stimulus.box[0], stimulus.box[2] = entity, -1, 2**15 - 1, 2**15 - 1
+    return found
+
+
+@inline
+def _next_id(ids: Array, top: int, left: int, previous: int) -> int:
+    """The least id in a block that is greater than the previous one."""
+    smallest = splat(_NO_ID)
+    for line in range(_SQUARE):
+        row = load(ids, (top + line, left))
+        smallest = where(row > previous, minimum(row, smallest), smallest)
+    return int(least(smallest))
+
+
+@inline
+def _masks(ids: Array, top: int, left: int, entity: int) -> tuple[int, int]:
+    """Where an entity is in the left and right halves of a block, a byte to a row."""
+    first = second = 0
+    for line in range(_SQUARE):
+        row = bits(load(ids, (top + line, left)) == entity)
+        first |= (row & 255) << (_SQUARE * line)
+        second |= (row >> _SQUARE) << (_SQUARE * line)
+    return first, second
+
+
+@inline
+def _add_colours(stimulus: Record, ids: Array, image: Array, top: int, left: int) -> None:
+    red_and_blue = green = splat(0)  # the sum over a block fits sixteen bits
+    for row in range(top, top + _SQUARE):
+        colours = evens(load(image, (2 * row, 2 * left)), load(image, (2 * row, 2 * left + WIDTH)))
+        colours = where(load(ids, (row, left)) == stimulus.entity, colours, 0)
+        red_and_blue += colours & 0xFF00FF
+        green += colours & 0xFF00
+    both = total(red_and_blue)
+    stimulus.colour[0] += both & 0xFFFF
+    stimulus.colour[1] += total(green) >> 8
+    stimulus.colour[2] += both >> 16
+
+
+@inline
+def _widen_box(stimulus: Record, mask: int, left: int, top: int) -> tuple[int, int]:
+    """Take a mask into a stimulus's box, and return a pixel of the mask near its middle."""
+    columns = mask | (mask >> 32) & 0xFFFFFFFF
+    columns |= columns >> 16
+    columns = (columns | columns >> 8) & 255
+    first, last = lowest_bit(mask) // _SQUARE, highest_bit(mask) // _SQUARE
+    _include(stimulus, left + lowest_bit(columns), left + highest_bit(columns), top + first, top + last)
+    line = lowest_bit(mask & (-1 << _SQUARE * ((first + last) // 2))) // _SQUARE
+    row = (mask >> _SQUARE * line) & 255
+    return left + lowest_bit(row & (-1 << (lowest_bit(row) + highest_bit(row)) // 2)), top + line
+
+
+@inline
+def _include(stimulus: Record, left: int, right: int, top: int, bottom: int) -> None:
+    box = stimulus.box
+    box[0], box[1], box[2], box[3] = (
+        min(box[0], left),
+        max(box[1], right),
+        min(box[2], top),
+        max(box[3], bottom),
+    )

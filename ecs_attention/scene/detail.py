@@ -1,0 +1,99 @@
+"""Pieces and levels of detail for any mesh.
+
+A mesh is cut into compact pieces, so that a large one can be culled in part. Coarser levels come from
+merging the vertices that share a cell of a grid. Vertices on the border of two pieces never move, so pieces
+drawn at different levels still meet without a gap.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.scene.mesh import Mesh
+
+MAX_LEVELS = 6
+_PIECE_TRIANGLES = 2048
+_FEW_TRIANGLES = 32  # not worth simplifying
+_WORTHWHILE = 0.6  # a level has at most this share of the triangles of the one before
+_FINEST_GRID = 12  # as a power of two
+
+
+class Level(NamedTuple):
+    """A level made by hand."""
+
+    mesh: Mesh
+    error: float  # how far its outline strays from the finest level's
+
+
+class Selection(NamedTuple):
+    """A level of one piece."""
+
+    triangles: NDArray[np.intp]  # which of the mesh's triangles it keeps
+    corners: NDArray[np.float32]  # (triangles, 3, 3): where their corners then lie
+    error: float
+
+
+def simplified_pieces(corners: NDArray[np.float32]) -> list[list[Selection]]:
+    """For each piece of a set of triangles, its levels from the finest down."""
+    pieces = list(_split(np.arange(len(corners)), corners.mean(axis=1)))
+    if len(corners) <= _FEW_TRIANGLES:
+        return [[Selection(pieces[0], corners, 0.0)]]
+    welded = [_weld(corners[piece]) for piece in pieces]
+    _, which = _weld(np.concatenate([vertices for vertices, _ in welded]))
+    on_border = np.split(np.bincount(which)[which] > 1, np.cumsum([len(each) for each, _ in welded]))
+    return [
+        _levels(piece, vertices, faces, fixed)
+        for piece, (vertices, faces), fixed in zip(pieces, welded, on_border, strict=False)
+    ]
+
+
+def _split(triangles: NDArray[np.intp], centres: NDArray[np.float32]) -> Iterator[NDArray[np.intp]]:
+    if len(triangles) <= _PIECE_TRIANGLES:
+        yield np.sort(triangles)
+        return
+    own = centres[triangles]
+    half = len(triangles) // 2
+    sample = own[:: len(own) // 1024]
+    ordered = triangles[np.argpartition(own[:, np.ptp(sample, axis=0).argmax()], half)]
+    yield from _split(ordered[:half], centres)
+    yield from _split(ordered[half:], centres)
+
+
+def _weld(points: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.intp]]:
+    """The distinct points, and for each point its index among them."""
+    flat = points.reshape(-1, 3)
+    order = np.lexsort(flat.T)
+    ordered = flat[order]
+    is_new = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])
+    index = np.empty(len(flat), np.intp)
+    index[order] = np.cumsum(is_new) - 1
+    return ordered[is_new], index.reshape(points.shape[:-1])
+
+
+def _levels(
+    triangles: NDArray[np.intp],
+    vertices: NDArray[np.float32],
+    faces: NDArray[np.intp],
+    fixed: NDArray[np.bool_],
+) -> list[Selection]:
+    levels = [Selection(triangles, vertices[faces], 0.0)]
+    extent = float(np.ptp(vertices, axis=0).max()) or 1.0
+    finest = ((vertices - vertices.min(axis=0)) * (0.999 * 2**_FINEST_GRID / extent)).astype(np.int64)
+    for coarseness in range(4, _FINEST_GRID):
+        if len(levels) == MAX_LEVELS or len(levels[-1].triangles) <= _FEW_TRIANGLES // 2:
+            break
+        cells = (finest >> coarseness) @ (1 << _FINEST_GRID * np.arange(3))
+        _, group, sizes = np.unique(
+            np.where(fixed, -1 - np.arange(len(cells)), cells), return_inverse=True, return_counts=True
+        )
+        a, b, c = group[faces].T
+        kept = (a != b) & (b != c) & (c != a)
+        if 0 < kept.sum() <= _WORTHWHILE * len(levels[-1].triangles):
+            sums = np.stack([np.bincount(group, axis) for axis in vertices.T], axis=1)
+            merged = (sums / sizes[:, None]).astype(np.float32)[group]
+            # Vertices mostly slide along the surface, which does not show: half their travel is a fair bound.
+            error = float(np.linalg.norm(merged - vertices, axis=1).max()) / 2
+            levels.append(Selection(triangles[kept], merged[faces[kept]], max(error, levels[-1].error)))
+    return levels

@@ -1,0 +1,176 @@
+"""Every model of a simulation, packed into the flat arrays that both renderers read.
+
+A model is a run of pieces, a piece has levels of detail, and a level is a run of batches of sixteen
+triangles, one in each lane. Nothing is ever removed, so a model's number stays good.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.compiled.growing import Growing
+from ecs_attention.compiled.kernel import Array, Table
+from ecs_attention.compiled.lanes import WIDTH
+from ecs_attention.scene import body
+from ecs_attention.scene.detail import MAX_LEVELS, Level, Selection, simplified_pieces
+from ecs_attention.scene.mesh import Material, Mesh
+from ecs_attention.scene.shapes import box
+from ecs_attention.scene.textures import mip_chain, packed_colours
+
+BOX, BODY = 0, 1  # the models that every library starts with
+PLAIN = 0  # the material with no texture, glow or cut-out
+
+BATCH = np.dtype(
+    [
+        ("corners", "f4", (3, 3, WIDTH)),  # corner, axis, lane
+        ("bone", "i4", (WIDTH,)),
+        ("double_sided", "i4", (WIDTH,)),
+        ("normals", "f4", (3, 3, WIDTH)),
+        ("colours", "i4", (3, WIDTH)),  # packed RGBA
+        ("paint", "i4", (WIDTH,)),
+        ("unlit", "i4", (WIDTH,)),
+        ("material", "i4", (WIDTH,)),
+        ("uvs", "f4", (3, 2, WIDTH)),
+    ]
+)
+PIECE = np.dtype(
+    [
+        ("centre", "f4", (3,)),
+        ("half", "f4", (3,)),
+        ("levels", "i4"),
+        ("error", "f4", (MAX_LEVELS,)),
+        ("first_batch", "i4", (MAX_LEVELS,)),
+        ("end_batch", "i4", (MAX_LEVELS,)),
+    ]
+)
+MODEL = np.dtype([("first_piece", "i4"), ("end_piece", "i4"), ("triangles", "i4"), ("centre", "f4", (3,))])
+MATERIAL = np.dtype(
+    [
+        ("texture", "i4"),  # where its texels start; 0 is one white texel
+        ("texture_power", "i4"),
+        ("emissive_texture", "i4"),
+        ("emissive_power", "i4"),
+        ("emissive", "f4", (3,)),
+        ("cutoff", "f4"),
+        ("clamp", "i4", (4,)),  # along u and v; the rest fills a GL texel
+    ]
+)
+
+
+class Geometry(NamedTuple):
+    models: Table
+    pieces: Table
+    batches: Table
+    materials: Table
+    texels: Array  # packed RGBA
+
+
+class _Stores(NamedTuple):
+    models: Growing
+    pieces: Growing
+    batches: Growing
+    materials: Growing
+    texels: Growing
+
+
+class Library:
+    def __init__(self) -> None:
+        self._stores = _Stores._make(map(Growing, (MODEL, PIECE, BATCH, MATERIAL, np.int32)))
+        self._materials: dict[Material, int] = {}
+        self._textures: dict[int, tuple[int, int, NDArray[np.uint8]]] = {}
+        self._stores.texels.append(np.array([-1], np.int32))
+        self._stores.materials.append(np.zeros(1, MATERIAL))
+        self.add([box()])
+        self.add_levels(body.body_levels(), body.BOUNDS)
+
+    @property
+    def geometry(self) -> Geometry:
+        return Geometry._make(store.filled for store in self._stores)
+
+    def add(self, mesh: Mesh) -> int:
+        """Add a rigid mesh, with levels of detail made for it, and return its number."""
+        triangles = self._triangles(mesh)
+        pieces = [
+            self._piece([self._level(triangles, level) for level in levels], _bounds(levels[0].corners))
+            for levels in simplified_pieces(triangles["corners"])
+        ]
+        return self._model(pieces, len(triangles["corners"]))
+
+    def add_levels(self, levels: Sequence[Level], bounds: NDArray[np.floating]) -> int:
+        """Add a jointed model, whose levels were made by hand and whose every pose stays within bounds."""
+        runs = []
+        for mesh, error in levels:
+            triangles = self._triangles(mesh)
+            corners = triangles["corners"]
+            runs.append(self._level(triangles, Selection(np.arange(len(corners)), corners, error)))
+        return self._model([self._piece(runs, bounds)], sum(len(part.corners) for part in levels[0].mesh))
+
+    def _model(self, pieces: list[int], triangles: int) -> int:
+        own = self._stores.pieces.filled[pieces]
+        centre = ((own["centre"] - own["half"]).min(axis=0) + (own["centre"] + own["half"]).max(axis=0)) / 2
+        return int(
+            self._stores.models.append(np.array([(pieces[0], pieces[-1] + 1, triangles, centre)], MODEL))
+        )
+
+    def _piece(self, runs: list[tuple[float, int, int]], bounds: NDArray[np.floating]) -> int:
+        piece = np.zeros(1, PIECE)
+        piece["centre"], piece["half"], piece["levels"] = (
+            bounds.mean(axis=0),
+            np.ptp(bounds, axis=0) / 2,
+            len(runs),
+        )
+        for field, values in zip(("error", "first_batch", "end_batch"), zip(*runs, strict=True), strict=True):
+            piece[field][0, : len(runs)] = values
+        return int(self._stores.pieces.append(piece))
+
+    def _level(self, triangles: dict[str, Array], level: Selection) -> tuple[float, int, int]:
+        """Pack a level into batches. Spare lanes hold triangles of no size, which are never drawn."""
+        count = len(level.triangles)
+        batches = np.zeros(-(-count // WIDTH), BATCH)
+        for field, values in triangles.items():
+            padded = np.zeros((len(batches) * WIDTH, *values.shape[1:]), values.dtype)
+            padded[:count] = level.corners if field == "corners" else values[level.triangles]
+            batches[field] = np.moveaxis(padded.reshape(-1, WIDTH, *values.shape[1:]), 1, -1)
+        first = self._stores.batches.append(batches)
+        return level.error, first, first + len(batches)
+
+    def _triangles(self, mesh: Mesh) -> dict[str, Array]:
+        """A mesh as one array for each field of a batch, with one entry per triangle."""
+        counts = [len(part.corners) for part in mesh]
+        return {
+            "corners": np.concatenate([part.corners for part in mesh]),
+            "normals": np.concatenate([part.normals for part in mesh]),
+            "colours": np.concatenate([packed_colours(part.colours) for part in mesh]),
+            "uvs": np.concatenate([part.uvs for part in mesh]),
+            "bone": np.repeat([part.bone for part in mesh], counts),
+            "paint": np.repeat([part.paint for part in mesh], counts),
+            "double_sided": np.repeat([part.material.double_sided for part in mesh], counts),
+            "unlit": np.repeat([part.material.unlit for part in mesh], counts),
+            "material": np.repeat([self._material(part.material) for part in mesh], counts),
+        }
+
+    def _material(self, material: Material) -> int:
+        if material.texture is None and not any(material.emissive) and material.cutoff == 0:
+            return PLAIN
+        if material not in self._materials:
+            textures = (*self._texture(material.texture), *self._texture(material.emissive_texture))
+            record = np.array(
+                [(*textures, material.emissive, material.cutoff, (*material.clamp, 0, 0))], MATERIAL
+            )
+            self._materials[material] = self._stores.materials.append(record)
+        return self._materials[material]
+
+    def _texture(self, image: NDArray[np.uint8] | None) -> tuple[int, int]:
+        if image is None:
+            return 0, 0
+        if id(image) not in self._textures:
+            texels, power = mip_chain(image)
+            # Holding the image keeps its id from being used again.
+            self._textures[id(image)] = self._stores.texels.append(texels), power, image
+        return self._textures[id(image)][:2]
+
+
+def _bounds(corners: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.array([corners.min(axis=(0, 1)), corners.max(axis=(0, 1))])
