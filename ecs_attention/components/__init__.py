@@ -1,1 +1,28 @@
 """Components: data only."""
+
+from ecs_attention.components.eyes import Blink, Fixation, Gaze, GazeMotor
+from ecs_attention.components.looks import Appearance, Body, FalseColour, Flash
+from ecs_attention.components.mind import Attention, Curiosity, Memory, Vision
+from ecs_attention.components.spatial import Motion, Track, Transform
+
+# What makes an entity an agent. Each is in every agent.
+AGENT = (Transform, Vision, Attention, Memory, Curiosity, Gaze, Fixation, GazeMotor, Blink)
+
+__all__ = [
+    "AGENT",
+    "Appearance",
+    "Attention",
+    "Blink",
+    "Body",
+    "Curiosity",
+    "FalseColour",
+    "Fixation",
+    "Flash",
+    "Gaze",
+    "GazeMotor",
+    "Memory",
+    "Motion",
+    "Track",
+    "Transform",
+    "Vision",
+]

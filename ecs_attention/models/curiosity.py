@@ -1,0 +1,90 @@
+"""Growing used to a place, getting bored, and waking on something new (Peters's thesis, 6.4.3)."""
+
+import math
+
+from ecs_attention.compiled.kernel import Array, Table, inline, kernel
+from ecs_attention.ecs.events import Sink, emit
+from ecs_attention.models.attention import Attenders
+from ecs_attention.models.events import Event
+from ecs_attention.models.gaze.aims import Reason, Style, Things, aim_at, draw_duration
+from ecs_attention.models.gaze.shifts import Tick
+from ecs_attention.models.saliency.maps import Maps
+from ecs_attention.models.vision.cameras import point_at
+from ecs_attention.models.vision.percepts import Percepts, patches_of
+from ecs_attention.models.vision.stimuli import CELLS
+
+_FAMILIARITY_TIME, _AROUSAL_TIME = 4.0, 3.0  # time constants, in seconds
+_VISIBLE = 0.005  # the least saliency of an onset that wakes: one with no contrast at all does not
+_REACTION = 0.15
+
+
+@kernel
+def update_curiosity(
+    attenders: Attenders,
+    rows: Array,
+    cameras: Table,
+    percepts: Percepts,
+    maps: Maps,
+    things: Things,
+    tick: Tick,
+    events: Sink,
+) -> None:
+    for view, row in enumerate(rows):
+        agent, curiosity, fixation = (
+            attenders.agents[row],
+            attenders.curiosities[row],
+            attenders.fixations[row],
+        )
+        if math.isnan(curiosity.updated):
+            curiosity.updated = curiosity.last_drawn = tick.start
+        elapsed, curiosity.updated = tick.start - curiosity.updated, tick.start
+        known = _known_share(maps.saliency[view], maps.uncertainty[view])
+        curiosity.familiarity = known + (curiosity.familiarity - known) * math.exp(
+            -elapsed / _FAMILIARITY_TIME
+        )
+        curiosity.arousal *= math.exp(-elapsed / _AROUSAL_TIME)
+
+        drawn_by = percepts.summaries[view].winner
+        onset = _strongest_onset(percepts, view, maps.saliency[view]) if curiosity.bored else -1
+        if onset >= 0:
+            patch = percepts.patches[view, onset]
+            drawn_by = percepts.stimuli[view, patch.stimulus].entity
+            curiosity.arousal, curiosity.familiarity = 1.0, 0.0
+            if Reason.COMMAND.value not in (fixation.aim.reason, fixation.plan.reason):
+                plan = fixation.plan
+                aim_at(plan, drawn_by, point_at(cameras[view], patch.x, patch.y, patch.depth), things)
+                plan.reason, plan.style, plan.at = Reason.NEW.value, Style.STARE.value, tick.start + _REACTION
+                plan.duration = draw_duration(plan.style, 1.0, tick.key, agent, 0)
+
+        if drawn_by:
+            if curiosity.bored:
+                emit(events, tick.start, agent, Event.WOKE.value, drawn_by)
+            curiosity.bored, curiosity.last_drawn = False, tick.start
+        elif not curiosity.bored and tick.start - curiosity.last_drawn >= curiosity.patience:
+            curiosity.bored = True
+            emit(events, tick.start, agent, Event.BORED.value, 0)
+
+
+@inline
+def _known_share(saliency: Array, uncertainty: Array) -> float:
+    """How much of what stands out in a view is known. A view in which nothing does is wholly familiar."""
+    salient = unknown = 0.0
+    for row in range(CELLS):
+        for column in range(CELLS):
+            salient += saliency[row, column]
+            unknown += saliency[row, column] * uncertainty[row, column]
+    return 1 - unknown / salient if salient > 0 else 1.0
+
+
+@inline
+def _strongest_onset(percepts: Percepts, view: int, saliency: Array) -> int:
+    """The largest patch of the most salient object that has just appeared, or -1."""
+    strongest, highest = -1, _VISIBLE
+    for patch in patches_of(percepts, view):
+        stimulus, value = (
+            percepts.stimuli[view, patch.stimulus],
+            saliency[patch.cell // CELLS, patch.cell % CELLS],
+        )
+        if stimulus.onset and value > highest:
+            strongest, highest = stimulus.patch, value
+    return strongest

@@ -1,0 +1,108 @@
+"""An aim: a point to look at, why, how and for how long."""
+
+import math
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline
+from ecs_attention.ecs.random import normal
+from ecs_attention.models.vision.placing import Vector, orientation
+
+
+class Reason(IntEnum):
+    NONE = 0  # there is no aim
+    REST = 1  # straight ahead, because nothing draws attention
+    SALIENCE = 2
+    NEW = 3  # it appeared while the agent was bored
+    COMMAND = 4
+
+
+class Style(IntEnum):
+    GLANCE = 0
+    LOOK = 1
+    STARE = 2
+
+
+AIM = np.dtype(
+    [
+        ("reason", "i8"),
+        ("style", "i8"),
+        ("entity", "i8"),  # what the gaze follows; 0 for a fixed point
+        ("offset", "f8", (3,)),  # of the point, in the entity's own axes
+        ("point", "f8", (3,)),  # in the world, as last known
+        ("at", "f8"),  # the gaze shift starts no sooner
+        ("duration", "f8"),  # of the fixation
+    ]
+)
+
+# Seconds, by style: the median of a log-normal length, and its limits.
+_LENGTHS = np.array([[0.2, 0.1, 0.36], [0.32, 0.15, 1.2], [0.9, 0.6, 4.0]])
+_SPREAD = 0.35
+
+
+class Things(NamedTuple):
+    """Where entities are and how they move."""
+
+    row_of: Array  # by entity
+    transforms: Table  # by row
+    motions: Table  # by row
+
+
+@inline
+def draw_duration(style: int, stretch: float, key: int, agent: int, index: int) -> float:
+    median, shortest, longest = _LENGTHS[style, 0], _LENGTHS[style, 1], _LENGTHS[style, 2]
+    return float(
+        min(max(median * stretch * math.exp(_SPREAD * normal(key, agent, index)), shortest), longest)
+    )
+
+
+@inline
+def aim_at(aim: Record, entity: int, point: Vector, things: Things) -> None:
+    """Pin an aim to the point of an entity that is now at a place in the world."""
+    aim.entity = entity if things.row_of[entity] >= 0 else 0
+    for axis in range(3):
+        aim.point[axis], aim.offset[axis] = point[axis], 0
+    if aim.entity:
+        transform = things.transforms[things.row_of[entity]]
+        turn = orientation(transform)
+        for row in range(3):
+            for column in range(3):
+                aim.offset[column] += turn[row][column] * (point[row] - transform.position[row])
+
+
+@inline
+def follow(aim: Record, things: Things, ahead: float) -> None:
+    """Move an aim's point to where its entity will have taken it in so many seconds."""
+    row = things.row_of[aim.entity]
+    if row < 0:
+        aim.entity = 0
+        return
+    transform = things.transforms[row]
+    turn = orientation(transform)
+    for axis in range(3):
+        turned = turn[axis][0] * aim.offset[0] + turn[axis][1] * aim.offset[1] + turn[axis][2] * aim.offset[2]
+        aim.point[axis] = transform.position[axis] + things.motions[row].velocity[axis] * ahead + turned
+
+
+@inline
+def plan_rest(plan: Record, at: float) -> None:
+    plan.reason, plan.style, plan.entity, plan.at, plan.duration = (
+        Reason.REST.value,
+        Style.LOOK.value,
+        0,
+        at,
+        0.2,
+    )
+
+
+@inline
+def wrapped(degrees: float) -> float:
+    """The same angle, from -180 up to 180."""
+    return degrees - 360 * math.floor(degrees / 360 + 0.5)
+
+
+@inline
+def clamped(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)

@@ -1,0 +1,90 @@
+"""How a gaze shift is shared out between eyes, head, torso and feet, and how long each part takes.
+
+Angles are in degrees from the body's midline.
+"""
+
+from ecs_attention.compiled.kernel import Record, inline, kernel
+from ecs_attention.models.gaze.aims import Style, clamped
+
+_GLANCE_SHARE = 0.4  # of the agent's head movement factor
+_STARE_SHARE = 0.75  # of the way from that factor to 1
+_TORSO_SHARES = (0.0, 0.15, 0.35)  # of the head's turn, by style
+_FEET_SHORTFALL = 20.0  # feet that turn stop this far from facing the target
+
+
+@kernel
+def head_goal(
+    head: float, target: float, factor: float, eye_range: float, head_range: float, resetting: float
+) -> float:
+    """Where the head ends, along one axis: Algorithm 4 of Peters's thesis.
+
+    It lies between the choice of an extreme non-mover (factor 0) and that of an extreme head-mover (factor 1).
+    """
+    head_mover = clamped(target, head_range)
+    within_eye_range = abs(target - head) <= eye_range
+    toward_midline = min(0.0, head) <= target <= max(0.0, head)
+    if within_eye_range and not toward_midline:
+        non_mover = head
+    else:
+        non_mover = clamped(target - clamped(target, eye_range), head_range)
+    if target * head < 0:
+        non_mover += resetting * (head_mover - non_mover)
+    return non_mover + factor * (head_mover - non_mover)
+
+
+@inline
+def styled_factor(factor: float, style: int) -> float:
+    if style == Style.GLANCE.value:
+        return factor * _GLANCE_SHARE
+    return factor + (1 - factor) * _STARE_SHARE if style == Style.STARE.value else factor
+
+
+@inline
+def torso_goal(gaze: Record, head: float, style: int) -> float:
+    """The torso takes its style's share of the head's turn, and whatever the neck cannot."""
+    beyond_neck = head - clamped(head, gaze.head_range)
+    share = _TORSO_SHARES[style] * head
+    return clamped(beyond_neck if abs(beyond_neck) > abs(share) else share, gaze.torso_range)
+
+
+@inline
+def feet_turn(gaze: Record, target: float) -> float:
+    """The feet turn for a target that head and torso cannot face."""
+    if gaze.turns_feet and abs(target) > gaze.head_range + gaze.torso_range:
+        return target - clamped(target, min(_FEET_SHORTFALL, gaze.head_range))
+    return 0.0
+
+
+@inline
+def saccade_duration(amplitude: float) -> float:
+    """With `saccade_progress`, peak speeds are 205, 366 and 455 deg/s at 5, 15 and 30 degrees."""
+    return 0.024 + 0.0025 * amplitude
+
+
+@inline
+def saccade_progress(time: float) -> float:
+    """Smoothstep, which peaks at 1.5 times its mean speed; minimum jerk, at 1.875, is too sharp for an eye."""
+    time = min(max(time, 0.0), 1.0)
+    return time * time * (3 - 2 * time)
+
+
+@inline
+def head_lag(amplitude: float) -> float:
+    """139 ms behind the eye for a gaze shift of 10 degrees, 50 ms for 40."""
+    return min(max(0.139 - (amplitude - 10) * (0.089 / 30), 0.03), 0.15)
+
+
+@inline
+def head_duration(amplitude: float) -> float:
+    return 0.25 + 0.005 * amplitude
+
+
+@inline
+def feet_duration(amplitude: float) -> float:
+    return 0.5 + 0.004 * amplitude
+
+
+@inline
+def minimum_jerk(time: float) -> float:
+    time = min(max(time, 0.0), 1.0)
+    return time**3 * (10 + time * (6 * time - 15))

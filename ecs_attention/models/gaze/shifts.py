@@ -1,0 +1,249 @@
+"""The gaze controller: starts planned shifts at their exact times, and poses eyes, head, torso and feet.
+
+The line of sight is worked out in the world, and the eyes take whatever the head leaves over. So they land
+first and hold the target while the head follows, or while the body or the target moves.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel, routine
+from ecs_attention.ecs.events import Sink, emit, next_record
+from ecs_attention.ecs.random import uniform
+from ecs_attention.models.events import Event
+from ecs_attention.models.gaze import coordination
+from ecs_attention.models.gaze.aims import Reason, Things, clamped, follow, plan_rest, wrapped
+from ecs_attention.models.gaze.posture import (
+    FEET,
+    PITCH,
+    TORSO,
+    YAW,
+    earliest_head_move,
+    posture_at,
+    start_move,
+)
+from ecs_attention.models.vision.cameras import viewpoint
+
+FIXATION = np.dtype(
+    [
+        ("agent", "i8"),
+        ("start", "f8"),
+        ("duration", "f8"),
+        ("target", "i8"),
+        ("point", "f8", (3,)),
+        ("reason", "i8"),
+        ("style", "i8"),
+    ]
+)
+
+_STAGGER = 1 / 3  # first snapshots are spread over this many seconds
+_PURSUIT_SHARE = 0.7  # of a target's drift that the head follows
+_SLIP = 3.0  # degrees by which a target may leave the eyes' reach before it is given up
+_FEET_LAG = 0.15
+_LANDING_STEP = 0.004
+
+
+class Lookers(NamedTuple):
+    """Tables by row."""
+
+    agents: Array
+    gazes: Table
+    fixations: Table
+    motors: Table
+
+
+class Looker(NamedTuple):
+    agent: int
+    gaze: Record
+    fixation: Record
+    motor: Record
+    transform: Record
+    motion: Record
+
+
+class Tick(NamedTuple):
+    start: float
+    dt: float
+    key: int
+
+
+@kernel
+def advance_gazes(
+    lookers: Lookers, rows: Array, things: Things, tick: Tick, events: Sink, finished: Sink
+) -> None:
+    for row in rows:
+        fixation = lookers.fixations[row]
+        one = Looker(
+            lookers.agents[row],
+            lookers.gazes[row],
+            fixation,
+            lookers.motors[row],
+            things.transforms[row],
+            things.motions[row],
+        )
+        if fixation.aim.reason == Reason.NONE.value:
+            plan_rest(fixation.aim, tick.start)
+            fixation.start = tick.start + _STAGGER * uniform(tick.key, one.agent, 0)
+            fixation.end = fixation.start + fixation.aim.duration
+        plan = fixation.plan
+        begins = max(plan.at, tick.start, fixation.start)
+        if plan.reason != Reason.NONE.value and begins < tick.start + tick.dt:
+            _pose(one, things, tick.start, begins)
+            log_fixation(finished, one.agent, fixation, begins)
+            _begin_shift(one, things, tick.start, begins)
+            emit(events, begins, one.agent, Event.SACCADE.value, fixation.aim.entity)
+        slip = _pose(one, things, tick.start, tick.start + tick.dt)
+        if slip > _SLIP and fixation.seen and fixation.aim.reason != Reason.COMMAND.value:
+            cut_short(fixation, tick.start + tick.dt)
+
+
+@inline
+def cut_short(fixation: Record, time: float) -> None:
+    """End a fixation early, for whatever is planned or else for rest."""
+    if fixation.plan.reason == Reason.NONE.value:
+        plan_rest(fixation.plan, time)
+    fixation.end, fixation.plan.at = min(fixation.end, time), min(fixation.plan.at, time)
+
+
+@kernel
+def log_open_fixations(lookers: Lookers, rows: Array, time: float, finished: Sink) -> None:
+    for row in rows:
+        log_fixation(finished, lookers.agents[row], lookers.fixations[row], time)
+
+
+@inline
+def log_fixation(finished: Sink, agent: int, fixation: Record, end: float) -> None:
+    """A fixation that ended before the agent saw anything was none."""
+    if fixation.seen and end > fixation.start:
+        record = next_record(finished)
+        record.agent, record.start, record.duration = agent, fixation.start, end - fixation.start
+        record.target, record.reason, record.style = fixation.target, fixation.aim.reason, fixation.aim.style
+        for axis in range(3):
+            record.point[axis] = fixation.point[axis]
+
+
+@inline
+def _heading(one: Looker, ahead: float) -> float:
+    """The body's heading in so many seconds. One that cannot turn itself is turned by whatever moves it."""
+    return float(one.transform.heading + (0.0 if one.gaze.turns_feet else one.motion.turn_rate * ahead))
+
+
+@routine
+def _sight_line(
+    one: Looker, things: Things, ahead: float, head_yaw: float, feet_to_go: float
+) -> tuple[float, float]:
+    """The yaw from the midline and the pitch of the aim's point, so many seconds into the tick."""
+    aim, heading = one.fixation.aim, _heading(one, ahead)
+    if aim.reason == Reason.REST.value:
+        return feet_to_go, 0.0
+    follow(aim, things, ahead)
+    x, y, z = viewpoint(one.transform, heading + head_yaw)
+    velocity = one.motion.velocity
+    dx, dy = aim.point[0] - x - velocity[0] * ahead, aim.point[1] - y - velocity[1] * ahead
+    dz = aim.point[2] - z - velocity[2] * ahead
+    # Of the two ways round, take the one that the feet are turning.
+    yaw = feet_to_go + wrapped(math.degrees(math.atan2(dy, dx)) - heading - feet_to_go)
+    return yaw, math.degrees(math.atan2(dz, math.hypot(dx, dy)))
+
+
+@routine
+def _begin_shift(one: Looker, things: Things, tick_start: float, time: float) -> None:
+    gaze, fixation, motor = one.gaze, one.fixation, one.motor
+    fixation.aim = fixation.plan
+    fixation.plan.reason, fixation.seen, fixation.target = Reason.NONE.value, False, 0
+    aim, feet_to_go = fixation.aim, motor.feet_to_go
+    yaw, pitch = _sight_line(one, things, time - tick_start, gaze.head_yaw, feet_to_go)
+    reach = gaze.head_range + gaze.torso_range
+    if not gaze.turns_feet and abs(yaw) > reach + gaze.eye_range and aim.reason != Reason.COMMAND.value:
+        plan_rest(aim, time)
+        yaw, pitch = feet_to_go, 0.0
+
+    from_yaw, from_pitch = gaze.head_yaw + gaze.eye_yaw, gaze.head_pitch + gaze.eye_pitch
+    amplitude = math.hypot(
+        (yaw - from_yaw) * math.cos(math.radians(pitch + from_pitch) / 2), pitch - from_pitch
+    )
+    motor.began, motor.flight = time, coordination.saccade_duration(amplitude)
+    motor.error[YAW], motor.error[PITCH] = yaw - from_yaw, pitch - from_pitch
+
+    feet = coordination.feet_turn(gaze, yaw - feet_to_go)
+    if feet:
+        start_move(
+            motor.moves, FEET, time, _FEET_LAG, coordination.feet_duration(abs(feet)), (feet, 0.0, 0.0)
+        )
+        motor.feet_to_go += feet
+    motor.tracked[YAW], motor.tracked[PITCH] = yaw - motor.feet_to_go, pitch
+    _turn_head(one, time, feet, coordination.head_lag(amplitude))
+
+    # Where the target is beyond the eyes' range, they wait at its edge for the head.
+    landing, latest = time + motor.flight, time + 2.0
+    while landing < latest and _out_of_reach(one, landing):
+        landing += _LANDING_STEP
+    fixation.start = landing if landing < latest else time + 1.0
+    fixation.end = fixation.start + aim.duration
+
+
+@inline
+def _turn_head(one: Looker, time: float, feet: float, lag: float) -> None:
+    gaze, motor, aim, goal = one.gaze, one.motor, one.fixation.aim, one.motor.goal
+    factor = coordination.styled_factor(gaze.head_movement, aim.style)
+    if aim.reason == Reason.REST.value:
+        factor = 1.0
+    reach, head = gaze.head_range + gaze.torso_range, 0.0 if feet else goal[YAW]
+    yaw = coordination.head_goal(head, motor.tracked[YAW], factor, gaze.eye_range, reach, gaze.resetting)
+    pitch = coordination.head_goal(
+        goal[PITCH], motor.tracked[PITCH], factor, gaze.eye_pitch_range, gaze.head_pitch_range, gaze.resetting
+    )
+    torso = coordination.torso_goal(gaze, yaw, aim.style)
+    amount = yaw + feet - goal[YAW], pitch - goal[PITCH], torso - goal[TORSO]
+    motor.head_amplitude = math.hypot(amount[YAW], amount[PITCH])
+    duration = coordination.head_duration(motor.head_amplitude)
+    start_move(motor.moves, earliest_head_move(motor.moves), time, lag, duration, amount)
+    goal[YAW], goal[PITCH], goal[TORSO] = yaw, pitch, torso
+
+
+@inline
+def _out_of_reach(one: Looker, time: float) -> bool:
+    posture, tracked = posture_at(one.motor, one.gaze, time), one.motor.tracked
+    sideways = abs(tracked[YAW] + posture.feet_to_go - posture.head_yaw) - one.gaze.eye_range
+    return bool(max(sideways, abs(tracked[PITCH] - posture.head_pitch) - one.gaze.eye_pitch_range) > 0.25)
+
+
+@routine
+def _pose(one: Looker, things: Things, tick_start: float, time: float) -> float:
+    """Set every angle for a time. Returns by how much the target is beyond what head and eyes can reach."""
+    gaze, motor = one.gaze, one.motor
+    posture = posture_at(motor, gaze, time)
+    if motor.feet_to_go != posture.feet_to_go:
+        one.transform.heading = wrapped(one.transform.heading + motor.feet_to_go - posture.feet_to_go)
+        motor.feet_to_go = posture.feet_to_go
+    yaw, pitch = _sight_line(one, things, time - tick_start, posture.head_yaw, posture.feet_to_go)
+
+    reach = gaze.head_range + gaze.torso_range
+    slip = max(
+        _pursue(motor, YAW, yaw - posture.feet_to_go, gaze.eye_range, reach),
+        _pursue(motor, PITCH, pitch, gaze.eye_pitch_range, gaze.head_pitch_range),
+    )
+    posture = posture_at(motor, gaze, time)
+    to_go = (
+        0.0
+        if time >= motor.began + motor.flight
+        else 1 - coordination.saccade_progress((time - motor.began) / motor.flight)
+    )
+    gaze.torso_yaw, gaze.head_yaw, gaze.head_pitch = posture.torso_yaw, posture.head_yaw, posture.head_pitch
+    gaze.eye_yaw = clamped(yaw - to_go * motor.error[YAW] - posture.head_yaw, gaze.eye_range)
+    gaze.eye_pitch = clamped(pitch - to_go * motor.error[PITCH] - posture.head_pitch, gaze.eye_pitch_range)
+    return slip
+
+
+@inline
+def _pursue(motor: Record, axis: int, target: float, eye_range: float, head_range: float) -> float:
+    """The head follows a share of the target's drift, and all of it once the eyes are at their limit."""
+    drift = target - motor.tracked[axis]
+    if abs(drift) > 180:  # it passed behind
+        return math.inf
+    goal = motor.goal[axis] + _PURSUIT_SHARE * drift
+    motor.goal[axis] = clamped(target - clamped(target - goal, eye_range), head_range)
+    motor.tracked[axis] = target
+    return float(abs(target - motor.goal[axis]) - eye_range)

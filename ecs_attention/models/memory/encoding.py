@@ -1,0 +1,150 @@
+"""A snapshot going into memory: all that is recognised into the sensory stage, and what is attended into
+short-term memory, where it gains an observation."""
+
+import math
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel, routine
+from ecs_attention.ecs.events import Sink
+from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
+from ecs_attention.models.memory.stages import (
+    Mind,
+    Minds,
+    capacity,
+    entries,
+    find,
+    insert,
+    mind_of,
+    start_trace,
+)
+from ecs_attention.models.vision.percepts import Percepts, stimuli_of
+
+
+@kernel
+def encode_all(
+    minds: Minds, rows: Array, agents: Array, percepts: Percepts, row_of: Array, transforms: Table, log: Sink
+) -> None:
+    """The minds must have waited up to the time of the snapshots."""
+    for view, row in enumerate(rows):
+        mind, stimuli = mind_of(minds, row, agents[row]), stimuli_of(percepts, view)
+        sense(mind, stimuli)
+        for entry in entries(mind, SHORT):
+            entry.focused = False
+        mind.memory.focus_until = math.inf
+        for stimulus in stimuli:
+            if stimulus.attended and row_of[stimulus.entity] >= 0:
+                attend(mind, stimulus.entity, transforms[row_of[stimulus.entity]], log)
+
+
+@routine
+def sense(mind: Mind, stimuli: Table) -> None:
+    """Merge stimuli, which are sorted by entity, into sensory memory. If they do not all fit, the attended and
+    the largest do; older entries stay only where room is left, the strongest first."""
+    room = capacity(mind, SENSORY)
+    cut, spare = _admission(stimuli, room)
+    admitted = 0
+    for stimulus in stimuli:
+        rank = _rank(stimulus)
+        stimulus.sensed = rank > cut or (rank == cut and spare > 0)
+        spare -= rank == cut
+        admitted += stimulus.sensed
+
+    slots, old, at = mind.stages[SENSORY], 0, 0
+    for entry in entries(mind, SENSORY):
+        while at < len(stimuli) and stimuli[at].entity < entry.entity:
+            at += 1
+        if not (at < len(stimuli) and stimuli[at].entity == entry.entity and stimuli[at].sensed):
+            slots[old] = entry
+            old += 1
+    old = _drop_oldest(slots, old, room - admitted)
+
+    place = mind.memory.counts[SENSORY] = old + admitted
+    for at in range(len(stimuli) - 1, -1, -1):
+        if stimuli[at].sensed:
+            while old and slots[old - 1].entity > stimuli[at].entity:
+                old, place = old - 1, place - 1
+                slots[place] = slots[old]
+            place -= 1
+            _record(slots[place], stimuli[at])
+            start_trace(slots[place], mind.memory, SENSORY)
+
+
+@inline
+def _rank(stimulus: Record) -> int:
+    if not stimulus.recognised:
+        return -1
+    return 2**15 if stimulus.attended else int(max(stimulus.pixels, stimulus.fovea_pixels))
+
+
+@inline
+def _admission(stimuli: Table, room: int) -> tuple[int, int]:
+    """The lowest rank that gets in, and how many of that rank do."""
+    low, high = 0, 2**15
+    if _count_above(stimuli, -1) <= room:
+        return 0, room
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if _count_above(stimuli, middle) <= room else (middle + 1, high)
+    return low, room - _count_above(stimuli, low)
+
+
+@inline
+def _count_above(stimuli: Table, rank: int) -> int:
+    count = 0
+    for stimulus in stimuli:
+        count += _rank(stimulus) > rank
+    return count
+
+
+@inline
+def _drop_oldest(slots: Table, count: int, room: int) -> int:
+    """Entries of one snapshot are equally old, so this takes only a few rounds."""
+    while count > room:
+        oldest = 0.0
+        for entry in slots[:count]:
+            oldest = max(oldest, entry.age)
+        kept, excess = 0, count - room
+        for entry in slots[:count]:
+            if excess and entry.age == oldest:
+                excess -= 1
+            else:
+                slots[kept] = entry
+                kept += 1
+        count = kept
+    return count
+
+
+@inline
+def _record(entry: Record, stimulus: Record) -> None:
+    entry.entity, entry.kind = stimulus.entity, stimulus.kind
+    entry.rehearsal, entry.dwell, entry.uncertainty, entry.observed_at = 0, 0, 1, math.nan
+    entry.pixels = stimulus.pixels
+    for side in range(4):
+        entry.box[side] = stimulus.box[side]
+    for channel in range(3):
+        entry.colour[channel] = 255 * stimulus.colour[channel] + 0.5
+
+
+@routine
+def attend(mind: Mind, entity: int, transform: Record, log: Sink) -> None:
+    """Bring an object from sensory into short-term memory, with whatever long-term memory has of it."""
+    sensed, kept = find(entries(mind, SENSORY), entity), find(entries(mind, LONG), entity)
+    if sensed < 0:
+        return
+    seen, held = mind.stages[SENSORY][sensed], find(entries(mind, SHORT), entity)
+    if held < 0:
+        held = insert(mind, SHORT, mind.stages[LONG][kept] if kept >= 0 else seen, log)
+    entry = mind.stages[SHORT][held]
+    start_trace(entry, mind.memory, SHORT)
+    entry.focused = True
+    if kept >= 0:
+        _observe(mind.stages[LONG][kept], seen, transform, mind.memory.time)
+    _observe(entry, seen, transform, mind.memory.time)
+
+
+@inline
+def _observe(entry: Record, seen: Record, transform: Record, time: float) -> None:
+    entry.pixels, entry.observed_at, entry.heading = seen.pixels, time, transform.heading
+    for side in range(4):
+        entry.box[side] = seen.box[side]
+    for axis in range(3):
+        entry.position[axis], entry.colour[axis] = transform.position[axis], seen.colour[axis]

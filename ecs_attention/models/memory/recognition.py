@@ -1,0 +1,98 @@
+"""What an agent makes of its stimuli, in the light of what it remembers."""
+
+import math
+from typing import NamedTuple
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
+from ecs_attention.models.gaze.aims import Reason
+from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
+from ecs_attention.models.memory.stages import Mind, Minds, entries, find, mind_of
+from ecs_attention.models.vision.percepts import Percepts, stimuli_of
+
+_STEADY = math.cos(math.radians(2))  # a line of sight that has moved less shows the same view
+_ONSET_MARGIN = 1.5  # times the size threshold, so that a stimulus that hovers at it is not forever new
+_COMPANION_SHARE = 0.3  # of the fixated spot, for an object beside the focus to be attended too
+
+
+class Observers(NamedTuple):
+    """Tables by row."""
+
+    agents: Array
+    visions: Table
+    fixations: Table
+    false_colours: Table
+    row_of: Array  # by entity
+
+
+@kernel
+def recognise_all(
+    minds: Minds, rows: Array, observers: Observers, cameras: Table, percepts: Percepts, time: float
+) -> None:
+    """Fill in what each stimulus means to its agent, and each view's focus. Changes no memory."""
+    for view, row in enumerate(rows):
+        mind, vision = mind_of(minds, row, observers.agents[row]), observers.visions[row]
+        stimuli = stimuli_of(percepts, view)
+        same_view = (
+            _is_steady(vision, cameras[view]) and time - vision.last_snapshot < mind.memory.sensory_duration
+        )
+        last_kind, is_novel = -1, False
+        for stimulus in stimuli:
+            _recognise(stimulus, mind, vision, same_view)
+            stimulus.kind = observers.false_colours[observers.row_of[stimulus.entity]].kind
+            if stimulus.recognised and stimulus.kind != last_kind:
+                last_kind, is_novel = stimulus.kind, not _knows_kind(mind, stimulus.kind)
+            stimulus.novel = stimulus.recognised and is_novel
+        percepts.summaries[view].focus = _attend(stimuli, observers.fixations[row].aim)
+
+
+@inline
+def _is_steady(vision: Record, camera: Record) -> bool:
+    cosine = 0.0
+    for axis in range(3):
+        cosine += vision.last_direction[axis] * camera.axes[2, axis]
+    return cosine > _STEADY
+
+
+@inline
+def _recognise(stimulus: Record, mind: Mind, vision: Record, same_view: bool) -> None:
+    size, stimulus.uncertainty = max(stimulus.pixels, stimulus.fovea_pixels), 1
+    if size < min(vision.known_pixels, vision.unknown_pixels):
+        return
+    known = False
+    for stage in (SHORT, LONG, SENSORY):
+        place = find(entries(mind, stage), stimulus.entity)
+        if place >= 0:
+            known, stimulus.uncertainty = True, mind.stages[stage][place].uncertainty
+            break
+    stimulus.recognised = size >= (vision.known_pixels if known else vision.unknown_pixels)
+    stimulus.onset = same_view and not known and size >= _ONSET_MARGIN * vision.unknown_pixels
+
+
+@inline
+def _knows_kind(mind: Mind, kind: int) -> bool:
+    for stage in (SHORT, LONG):
+        for entry in entries(mind, stage):
+            if entry.kind == kind:
+                return True
+    return False
+
+
+@inline
+def _attend(stimuli: Table, aim: Record) -> int:
+    """Mark what lies at the fixated spot. The focus is what the gaze was sent to, if that is there, or else
+    what fills most of it."""
+    focus, most, spot = -1, 0, 0
+    for index in range(len(stimuli)):
+        spot += stimuli[index].spot_pixels
+        if stimuli[index].recognised and stimuli[index].spot_pixels > most:
+            focus, most = index, stimuli[index].spot_pixels
+    aimed = find(stimuli, aim.entity)
+    if aimed >= 0 and stimuli[aimed].recognised:
+        # A command aims at an object's middle, where an arch or a ring has nothing.
+        stimulus = stimuli[aimed]
+        if stimulus.fovea_pixels if aim.reason == Reason.COMMAND.value else stimulus.spot_pixels:
+            focus = aimed
+    for index in range(len(stimuli)):
+        beside = stimuli[index].spot_pixels > _COMPANION_SHARE * spot
+        stimuli[index].attended = stimuli[index].recognised and (index == focus or beside)
+    return int(stimuli[focus].entity) if focus >= 0 else 0

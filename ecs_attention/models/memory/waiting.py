@@ -1,0 +1,139 @@
+"""Time passing in memory.
+
+Between two moments at which something enters or leaves a stage, every object stays in one case of the rules,
+and all rates are constant. So memory jumps from each such moment to the next, exactly: waiting a and then b
+is waiting a + b, and a memory need only be brought up to date when it is used.
+"""
+
+import math
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel, routine
+from ecs_attention.ecs.events import Sink
+from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT, Trace
+from ecs_attention.models.memory.stages import Mind, Minds, entries, find, insert, mind_of, remove, threshold
+
+LEAST_REHEARSAL = 0.1
+_INSTANT = 1e-9
+
+
+@kernel
+def wait_all(minds: Minds, rows: Array, agents: Array, rules: Table, until: float, log: Sink) -> None:
+    for index, row in enumerate(rows):
+        wait(mind_of(minds, row, agents[index]), rules, until, log)
+
+
+@routine
+def wait(mind: Mind, rules: Table, until: float, log: Sink) -> None:
+    memory = mind.memory
+    while memory.time < until:
+        looking = memory.time < memory.focus_until
+        limit = min(until, memory.focus_until) if looking else until
+        _mark_cases(mind)
+        seconds = min(limit - memory.time, _next_change(mind, rules, looking))
+        _pass(mind, rules, looking, seconds)
+        memory.time = limit if seconds >= limit - memory.time else memory.time + seconds
+        _forget(mind, log)
+        _consolidate(mind, log)
+
+
+@inline
+def _mark_cases(mind: Mind) -> None:
+    for stage in range(3):
+        for entry in entries(mind, stage):
+            entry.held_in = 1 << stage
+    for one, other in ((SENSORY, SHORT), (SENSORY, LONG), (SHORT, LONG)):
+        ones, others = entries(mind, one), entries(mind, other)
+        i = j = 0
+        while i < len(ones) and j < len(others):
+            a, b = ones[i].entity, others[j].entity
+            if a == b:
+                ones[i].held_in |= 1 << other
+                others[j].held_in |= 1 << one
+            i, j = i + (a <= b), j + (b <= a)
+
+
+@inline
+def _attention(entry: Record, memory: Record, looking: bool) -> tuple[float, float]:
+    """For an entry of short-term memory: the share of its rule's rates that it gets, and 1 if it is being looked at."""
+    if not entry.held_in & (1 << SENSORY):
+        return 1.0, 0.0
+    return (1.0, 1.0) if looking and entry.focused else (memory.covert, 0.0)
+
+
+@inline
+def _next_change(mind: Mind, rules: Table, looking: bool) -> float:
+    """Seconds until a trace is lost or an entry is ready for long-term memory."""
+    soonest, memory = math.inf, mind.memory
+    for stage in range(3):
+        for entry in entries(mind, stage):
+            if rules[entry.held_in].trace[stage] == Trace.DECAY.value:
+                soonest = min(soonest, entry.lifetime - entry.age)
+    for entry in entries(mind, SHORT):
+        if not entry.held_in & (1 << LONG):
+            share, dwelling = _attention(entry, memory, looking)
+            rehearsed = _time_to_gain(_rehearsal_to_go(entry, memory), share * rules[entry.held_in].rehearsal)
+            soonest = min(soonest, max(rehearsed, _time_to_gain(memory.short_dwell - entry.dwell, dwelling)))
+    return max(soonest, 0.0)
+
+
+@inline
+def _rehearsal_to_go(entry: Record, memory: Record) -> float:
+    return float(max(memory.short_rehearsal, LEAST_REHEARSAL) - entry.rehearsal)
+
+
+@inline
+def _time_to_gain(amount: float, rate: float) -> float:
+    return 0.0 if amount <= _INSTANT else amount / rate if rate > 0 else math.inf
+
+
+@inline
+def _pass(mind: Mind, rules: Table, looking: bool, seconds: float) -> None:
+    for stage in range(3):
+        for entry in entries(mind, stage):
+            action = rules[entry.held_in].trace[stage]
+            if action == Trace.DECAY.value:
+                entry.age += seconds
+            elif action == Trace.STRENGTHEN.value:
+                entry.age = 0
+    for entry in entries(mind, SHORT):
+        rule = rules[entry.held_in]
+        share, dwelling = _attention(entry, mind.memory, looking)
+        gained = share * rule.rehearsal * seconds
+        entry.rehearsal += gained
+        entry.dwell += dwelling * seconds
+        entry.uncertainty *= math.exp(-share * rule.learning * seconds)
+        if entry.held_in & (1 << LONG):
+            kept = mind.stages[LONG][find(entries(mind, LONG), entry.entity)]
+            kept.rehearsal, kept.dwell, kept.uncertainty = entry.rehearsal, entry.dwell, entry.uncertainty
+            if rule.trace[LONG] == Trace.STRENGTHEN.value:
+                kept.strength += gained
+                if kept.decay > 0:
+                    kept.lifetime = math.log(kept.strength / threshold(mind.memory, LONG)) / kept.decay
+
+
+@inline
+def _is_lost(entry: Record) -> bool:
+    return bool(entry.lifetime - entry.age <= _INSTANT)
+
+
+@inline
+def _forget(mind: Mind, log: Sink) -> None:
+    kept = 0
+    for entry in entries(mind, SENSORY):
+        if not _is_lost(entry):
+            mind.stages[SENSORY][kept] = entry
+            kept += 1
+    mind.memory.counts[SENSORY] = kept
+    for stage in (SHORT, LONG):
+        for index in range(mind.memory.counts[stage] - 1, -1, -1):
+            if _is_lost(mind.stages[stage][index]):
+                remove(mind, stage, index, log)
+
+
+@inline
+def _consolidate(mind: Mind, log: Sink) -> None:
+    memory = mind.memory
+    for entry in entries(mind, SHORT):
+        ready = max(_rehearsal_to_go(entry, memory), memory.short_dwell - entry.dwell) <= _INSTANT
+        if ready and find(entries(mind, LONG), entry.entity) < 0:
+            insert(mind, LONG, entry, log)

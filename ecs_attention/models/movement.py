@@ -1,0 +1,110 @@
+"""Things that move: along tracks, and the velocities and flicker that eyes pick up from any change."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
+from ecs_attention.models.gaze.aims import wrapped
+
+KEYFRAME = np.dtype([("time", "f8"), ("position", "f8", (3,)), ("heading", "f8")])
+
+_JUMP = 100.0  # m/s: anything faster was put in a new place, and did not move there
+_FLICKER_TIME = 0.5  # seconds for which a change of brightness is felt
+_STRIDE = 0.8  # two steps, in body heights
+_FULL_SWING = 0.75  # body heights a second
+_HEADING_REACH = 0.4  # seconds each way over which a walker's direction is taken
+_STANDING = 0.25  # m/s
+
+
+class Followers(NamedTuple):
+    """Tables by row."""
+
+    tracks: Table
+    transforms: Table
+    motions: Table
+
+
+@kernel
+def follow_tracks(followers: Followers, rows: Array, keyframes: Table, time: float) -> None:
+    """Set transforms by linear interpolation. A track that repeats starts again after its last keyframe."""
+    for row in rows:
+        track, transform, motion = followers.tracks[row], followers.transforms[row], followers.motions[row]
+        own = keyframes[track.first : track.end]
+        first, last = own[0].time, own[len(own) - 1].time
+        moment, lap = time + track.offset, 0
+        if track.repeats and last > first:
+            lap = math.floor((moment - first) / (last - first))
+            moment -= lap * (last - first)
+        before, after = _around(own, moment)
+        share = (
+            min(max((moment - before.time) / (after.time - before.time), 0.0), 1.0)
+            if after.time > before.time
+            else 0.0
+        )
+        for axis in range(3):
+            transform.position[axis] = before.position[axis] + share * (
+                after.position[axis] - before.position[axis]
+            )
+            # The way back to the start of an open track is no motion.
+            motion.last_position[axis] -= (lap - track.lap) * (
+                own[len(own) - 1].position[axis] - own[0].position[axis]
+            )
+        transform.heading = wrapped(before.heading + share * wrapped(after.heading - before.heading))
+        track.lap = lap
+
+
+@inline
+def _around(keyframes: Table, time: float) -> tuple[Record, Record]:
+    low, high = 0, len(keyframes) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if keyframes[middle].time <= time else (low, middle)
+    return keyframes[low], keyframes[high]
+
+
+@kernel
+def measure_motion(
+    rows: Array, motions: Table, transforms: Table, appearances: Table, bodies: Table, dt: float
+) -> None:
+    """Velocity, turning, flicker and stride from the change since the last tick, whatever made it."""
+    fading = math.exp(-dt / _FLICKER_TIME)
+    for row in rows:
+        motion, transform, appearance = motions[row], transforms[row], appearances[row]
+        brightness = (
+            appearance.brightness * (appearance.colour[0] + appearance.colour[1] + appearance.colour[2]) / 3
+        )
+        squared_speed = 0.0
+        for axis in range(3):
+            motion.velocity[axis] = (transform.position[axis] - motion.last_position[axis]) / dt
+            motion.last_position[axis] = transform.position[axis]
+            squared_speed += motion.velocity[axis] ** 2
+        if not squared_speed < _JUMP**2:  # NaN too, on an entity's first tick
+            motion.velocity[0] = motion.velocity[1] = motion.velocity[2] = 0
+            motion.last_heading, motion.last_brightness = transform.heading, brightness
+        motion.turn_rate = wrapped(transform.heading - motion.last_heading) / dt
+        motion.flicker = fading * motion.flicker + abs(brightness - motion.last_brightness)
+        motion.last_heading, motion.last_brightness = transform.heading, brightness
+
+        body = bodies[row]
+        pace = math.hypot(motion.velocity[0], motion.velocity[1]) / max(transform.scale[2], 1e-6)
+        body.stride = (body.stride + pace * dt / _STRIDE) % 1
+        body.swing += (min(pace / _FULL_SWING, 1.0) - body.swing) * (1 - fading**3)
+
+
+def steady_headings(time: NDArray[np.float64], xy: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The way one person faces along a recorded path: along the direction of travel with the sway of each
+    step smoothed out, and while standing, turning evenly from the way they came to the way they will go."""
+    later, earlier = (
+        np.stack([np.interp(time + shift, time, axis) for axis in xy.T])
+        for shift in (_HEADING_REACH, -_HEADING_REACH)
+    )
+    dx, dy = later - earlier
+    seconds = np.minimum(time + _HEADING_REACH, time[-1]) - np.maximum(time - _HEADING_REACH, time[0])
+    moving = np.hypot(dx, dy) > _STANDING * seconds
+    if not moving.any():
+        dx, dy = xy[-1] - xy[0]
+        return np.full(len(time), math.degrees(math.atan2(dy, dx)))
+    return np.degrees(np.interp(time, time[moving], np.unwrap(np.arctan2(dy, dx)[moving])))

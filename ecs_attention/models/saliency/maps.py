@@ -1,0 +1,126 @@
+"""The 16x16 maps that come from objects rather than pixels, and the attention map that joins them all."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
+from ecs_attention.compiled.lanes import aligned_zeros, load, store
+from ecs_attention.models.gaze.aims import Things
+from ecs_attention.models.saliency.conspicuity import Channel
+from ecs_attention.models.vision.cameras import ray
+from ecs_attention.models.vision.percepts import Percepts, patches_of
+from ecs_attention.models.vision.stimuli import CELLS
+
+FULL_MOTION = 60.0  # degrees a second times square degrees, at which motion has its whole weight
+ONSET_GAIN = 3.0
+
+
+class Maps(NamedTuple):
+    """Each is (views, 16, 16), but for the channels."""
+
+    channels: Array  # (views, channel, 16, 16) conspicuity
+    saliency: Array  # their weighted sum
+    uncertainty: Array  # the pixel-weighted mean over the recognised objects in a cell; 0 with none
+    novelty: Array  # at least 1: more for unknown types and for what has just appeared
+    attention: Array  # saliency * uncertainty * novelty, not normalised
+
+    def first(self, views: int) -> "Maps":
+        return Maps._make(array[:views] for array in self)
+
+
+def blank_maps(views: int) -> Maps:
+    channels = aligned_zeros((views, len(Channel), CELLS, CELLS), np.float32)
+    return Maps(channels, *aligned_zeros((4, views, CELLS, CELLS), np.float32))
+
+
+@kernel
+def paint_change(maps: Maps, percepts: Percepts, cameras: Table, things: Things, size: int) -> None:
+    """The motion and flicker channels, before amplification. `size` is the width of the id images."""
+    cell_pixels = (size // CELLS) ** 2
+    for view in range(len(cameras)):
+        camera, motion, flicker = (
+            cameras[view],
+            maps.channels[view, Channel.MOTION.value],
+            maps.channels[view, Channel.FLICKER.value],
+        )
+        pixel_area = math.degrees(2 * camera.tangent[0] / size) ** 2
+        own_motion = things.motions[max(things.row_of[camera.viewer], 0)]
+        for row in range(CELLS):
+            store(motion, row, 0.0)
+            store(flicker, row, 0.0)
+        for patch in patches_of(percepts, view):
+            stimulus = percepts.stimuli[view, patch.stimulus]
+            if not stimulus.recognised or things.row_of[stimulus.entity] < 0:
+                continue
+            other = things.motions[things.row_of[stimulus.entity]]
+            # A small object gives its cell all it has; a large one gives that to every cell it fills.
+            share = patch.pixels / min(stimulus.pixels, cell_pixels)
+            cell = patch.cell // CELLS, patch.cell % CELLS
+            flicker[cell] += share * min(other.flicker, 1.0)
+            if other.velocity[0] or other.velocity[1] or other.velocity[2]:
+                speed = _retinal_speed(camera, patch, other.velocity, own_motion.velocity)
+                motion[cell] += share * speed * stimulus.pixels * pixel_area / FULL_MOTION
+
+
+@inline
+def _retinal_speed(camera: Record, patch: Record, velocity: Array, own: Array) -> float:
+    """Degrees a second: the lesser of what its own motion causes and what is left beside the viewer's. So a
+    walker finds neither the scenery nor its companions moving."""
+    x, y, z = ray(camera, patch.x, patch.y)
+    slowest = math.inf
+    for moving in (0.0, 1.0):
+        vx, vy, vz = (
+            velocity[0] - moving * own[0],
+            velocity[1] - moving * own[1],
+            velocity[2] - moving * own[2],
+        )
+        slowest = min(slowest, (vy * z - vz * y) ** 2 + (vz * x - vx * z) ** 2 + (vx * y - vy * x) ** 2)
+    return math.degrees(math.sqrt(slowest) / (patch.depth * (x * x + y * y + z * z)))
+
+
+@kernel
+def combine(maps: Maps, percepts: Percepts, rows: Array, attentions: Table, curiosities: Table) -> None:
+    for view, row in enumerate(rows):
+        _paint_memory(maps, percepts, view, curiosities[row].novelty)
+        attention = attentions[row]
+        weights = (
+            attention.intensity,
+            attention.colour,
+            attention.orientation,
+            attention.motion,
+            attention.flicker,
+        )
+        for line in range(CELLS):
+            saliency = load(maps.channels, (view, 0, line)) * weights[0]
+            for channel in range(1, len(weights)):
+                saliency += load(maps.channels, (view, channel, line)) * weights[channel]
+            at = view, line
+            store(maps.saliency, at, saliency)
+            store(maps.attention, at, saliency * load(maps.uncertainty, at) * load(maps.novelty, at))
+
+
+@inline
+def _paint_memory(maps: Maps, percepts: Percepts, view: int, novelty_gain: float) -> None:
+    uncertainty, novelty, pixels = maps.uncertainty[view], maps.novelty[view], maps.attention[view]
+    for row in range(CELLS):
+        store(uncertainty, row, 0.0)
+        store(novelty, row, 0.0)
+        store(pixels, row, 0.0)
+    for patch in patches_of(percepts, view):
+        stimulus, cell = percepts.stimuli[view, patch.stimulus], (patch.cell // CELLS, patch.cell % CELLS)
+        if stimulus.recognised:
+            pixels[cell] += patch.pixels
+            uncertainty[cell] += patch.pixels * stimulus.uncertainty
+            novelty[cell] += patch.pixels * stimulus.uncertainty * gain_of(stimulus, novelty_gain)
+    for row in range(CELLS):
+        for column in range(CELLS):
+            weighted = uncertainty[row, column]
+            novelty[row, column] = novelty[row, column] / weighted if weighted > 0 else 1
+            uncertainty[row, column] = weighted / max(pixels[row, column], 1)
+
+
+@inline
+def gain_of(stimulus: Record, novelty_gain: float) -> float:
+    return (1 + novelty_gain * stimulus.novel) * (ONSET_GAIN if stimulus.onset else 1.0)

@@ -1,0 +1,161 @@
+"""Gaussian and Gabor pyramids of sixteen images at once, one image in each lane.
+
+A pyramid is one (row, column, lane) array with levels 2 to 8 stacked from the top; a level is named by its
+width, 64 down to 1. Borders repeat.
+"""
+
+import numpy as np
+
+from ecs_attention.compiled.kernel import Array, inline, routine
+from ecs_attention.compiled.lanes import WIDTH, Lanes, aligned_zeros, load, sqrt, store
+from ecs_attention.models.saliency.retina import RETINA, binomial
+
+ORIENTATIONS = (0, 45, 90, 135)  # of the lines that each responds to, counter-clockwise from level
+GABOR_REACH = 4
+GABOR_SIGMA = 1.8
+GABOR_WAVELENGTH = 4.5
+
+
+def _wave(frequency: float) -> Array:
+    """Half of a one-dimensional complex Gabor filter, from the middle out. It gives nothing for a flat image."""
+    offsets = np.arange(-GABOR_REACH, GABOR_REACH + 1)
+    envelope = np.exp(-0.5 * (offsets / GABOR_SIGMA) ** 2)
+    envelope /= envelope.sum()
+    carrier = np.exp(1j * frequency * offsets)
+    taps: Array = envelope * (carrier - (envelope @ carrier if frequency else 0))
+    return taps[GABOR_REACH:]
+
+
+# Each Gabor filter is a filter along x times one along y, both drawn from these five.
+_BLUR, _COS, _SIN, _SLANT_COS, _SLANT_SIN = range(5)
+_STRAIGHT, _SLANT = _wave(2 * np.pi / GABOR_WAVELENGTH), _wave(2**0.5 * np.pi / GABOR_WAVELENGTH)
+_TAPS = np.array([_wave(0).real, _STRAIGHT.real, _STRAIGHT.imag, _SLANT.real, _SLANT.imag], np.float32)
+
+Line = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
+
+
+def blank_pyramids(count: int) -> Array:
+    """The spare column keeps the rows of a level from competing for one set of the cache."""
+    return aligned_zeros((count, 2 * RETINA, RETINA + 1, WIDTH), np.float32)
+
+
+def blank_lines() -> Array:
+    return aligned_zeros((len(_TAPS), RETINA + 2 * GABOR_REACH, WIDTH), np.float32)
+
+
+@inline
+def top_of(size: int) -> int:
+    return 2 * (RETINA - size)
+
+
+@routine
+def reduce_levels(pyramid: Array, size: int, smallest: int) -> None:
+    """Make the levels below one: filter by [1 3 3 1] / 8 both ways and keep every other value."""
+    while size > smallest:
+        top = top_of(size)
+        for row in range(size // 2):
+            rows = top + max(2 * row - 1, 0), top + 2 * row, top + min(2 * row + 2, size - 1)
+            before = first = _down_column(pyramid, rows, 0)
+            for column in range(size // 2):
+                second = _down_column(pyramid, rows, 2 * column + 1)
+                after = _down_column(pyramid, rows, min(2 * column + 2, size - 1))
+                store(pyramid, (top + size + row, column), binomial(before, first, second, after) * (1 / 64))
+                before, first = second, after
+        size //= 2
+
+
+@inline
+def _down_column(pyramid: Array, rows: tuple[int, int, int], column: int) -> Lanes:
+    above, row, below = rows
+    middle = load(pyramid, (row, column)), load(pyramid, (row + 1, column))
+    return binomial(load(pyramid, (above, column)), middle[0], middle[1], load(pyramid, (below, column)))
+
+
+@routine
+def gabor_energy(intensity: Array, out: Array, lines: Array) -> None:
+    """For every level of a pyramid, the magnitude of a quadrature pair of filters at each of the orientations."""
+    size = RETINA
+    while size >= 1:
+        top = top_of(size)
+        for row in range(size):
+            _filter_down(intensity[top : top + size], row, lines)
+            for column in range(size):
+                blurred = _along(lines, _BLUR, column)
+                level = _even(_along(lines, _COS, column), _BLUR), _even(_along(lines, _SIN, column), _BLUR)
+                cos, sin = _along(lines, _SLANT_COS, column), _along(lines, _SLANT_SIN, column)
+                cc, cs = _even(cos, _SLANT_COS), _even(sin, _SLANT_COS)
+                sc, ss = _odd(cos, _SLANT_SIN), _odd(sin, _SLANT_SIN)
+                store(out, (0, top + row, column), _length(level[0], level[1]))
+                store(out, (1, top + row, column), _length(cc - ss, sc + cs))
+                store(out, (2, top + row, column), _length(_even(blurred, _COS), _odd(blurred, _SIN)))
+                store(out, (3, top + row, column), _length(cc + ss, sc - cs))
+        size //= 2
+
+
+@inline
+def _filter_down(level: Array, row: int, lines: Array) -> None:
+    """One row of a level through each of the five filters along y, with its ends repeated."""
+    size = len(level)
+    for column in range(size):
+        values = (
+            _clamped(level, row - 4, column),
+            _clamped(level, row - 3, column),
+            _clamped(level, row - 2, column),
+            _clamped(level, row - 1, column),
+            _clamped(level, row, column),
+            _clamped(level, row + 1, column),
+            _clamped(level, row + 2, column),
+            _clamped(level, row + 3, column),
+            _clamped(level, row + 4, column),
+        )
+        for taps in (_BLUR, _COS, _SLANT_COS):
+            store(lines, (taps, GABOR_REACH + column), _even(values, taps))
+        for taps in (_SIN, _SLANT_SIN):
+            store(lines, (taps, GABOR_REACH + column), _odd(values, taps))
+    for line in range(len(lines)):
+        for margin in range(GABOR_REACH):
+            store(lines, (line, margin), load(lines, (line, GABOR_REACH)))
+            store(lines, (line, GABOR_REACH + size + margin), load(lines, (line, GABOR_REACH + size - 1)))
+
+
+@inline
+def _clamped(level: Array, row: int, column: int) -> Lanes:
+    return load(level, (min(max(row, 0), len(level) - 1), column))
+
+
+@inline
+def _along(lines: Array, line: int, at: int) -> Line:
+    return (
+        load(lines, (line, at)),
+        load(lines, (line, at + 1)),
+        load(lines, (line, at + 2)),
+        load(lines, (line, at + 3)),
+        load(lines, (line, at + 4)),
+        load(lines, (line, at + 5)),
+        load(lines, (line, at + 6)),
+        load(lines, (line, at + 7)),
+        load(lines, (line, at + 8)),
+    )
+
+
+@inline
+def _even(v: Line, taps: int) -> Lanes:
+    t = _TAPS[taps]
+    return (
+        v[4] * t[0]
+        + (v[5] + v[3]) * t[1]
+        + (v[6] + v[2]) * t[2]
+        + (v[7] + v[1]) * t[3]
+        + (v[8] + v[0]) * t[4]
+    )
+
+
+@inline
+def _odd(v: Line, taps: int) -> Lanes:
+    t = _TAPS[taps]
+    return (v[5] - v[3]) * t[1] + (v[6] - v[2]) * t[2] + (v[7] - v[1]) * t[3] + (v[8] - v[0]) * t[4]
+
+
+@inline
+def _length(a: Lanes, b: Lanes) -> Lanes:
+    return sqrt(a * a + b * b)

@@ -1,0 +1,84 @@
+"""Everything that `import ecs_attention as ea` offers."""
+
+from importlib.metadata import version
+
+from ecs_attention.components import (
+    Appearance,
+    Attention,
+    Blink,
+    Body,
+    Curiosity,
+    FalseColour,
+    Fixation,
+    Flash,
+    Gaze,
+    Memory,
+    Motion,
+    Transform,
+    Vision,
+)
+from ecs_attention.ecs.columns import Bool, Choice, Component, Float, Int, Vector, column, component
+from ecs_attention.ecs.schedule import System
+from ecs_attention.errors import InputError, InputWarning
+from ecs_attention.formats.recording import Recorder
+from ecs_attention.models.memory.rules import Rule, Trace
+from ecs_attention.simulation import Simulation
+from ecs_attention.still_images import saliency_map
+from ecs_attention.systems.attention import AttentionSystem
+from ecs_attention.systems.blink import BlinkSystem
+from ecs_attention.systems.curiosity import CuriositySystem
+from ecs_attention.systems.gaze import GazeSystem
+from ecs_attention.systems.memory import MemorySystem, Observation, Recollection, Remembered
+from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
+from ecs_attention.systems.saliency import SaliencySystem
+from ecs_attention.systems.vision import VisionSystem
+from ecs_attention.views import Pipeline, Views
+
+__version__ = version("ecs-attention")
+
+__all__ = [
+    "Appearance",
+    "Attention",
+    "AttentionSystem",
+    "Blink",
+    "BlinkSystem",
+    "Body",
+    "Bool",
+    "Choice",
+    "Component",
+    "Curiosity",
+    "CuriositySystem",
+    "FalseColour",
+    "Fixation",
+    "Flash",
+    "FlashSystem",
+    "Float",
+    "Gaze",
+    "GazeSystem",
+    "InputError",
+    "InputWarning",
+    "Int",
+    "Memory",
+    "MemorySystem",
+    "Motion",
+    "MotionSystem",
+    "Observation",
+    "Pipeline",
+    "Recollection",
+    "Recorder",
+    "Remembered",
+    "Rule",
+    "SaliencySystem",
+    "Simulation",
+    "System",
+    "Trace",
+    "TrackSystem",
+    "Transform",
+    "Vector",
+    "Views",
+    "Vision",
+    "VisionSystem",
+    "column",
+    "component",
+    "saliency_map",
+]

@@ -1,0 +1,75 @@
+"""The end of a tick: recorded people enter and leave, things follow tracks and flash, and motion is measured."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.compiled.growing import Growing
+from ecs_attention.components import Appearance, Body, Flash, Motion, Track, Transform
+from ecs_attention.ecs.schedule import System
+from ecs_attention.ecs.world import World
+from ecs_attention.errors import InputError
+from ecs_attention.models.movement import KEYFRAME, Followers, follow_tracks, measure_motion
+from ecs_attention.systems.population import Values, spawn_agents
+
+_ON_TIME = 1e-9
+
+
+class Arrivals(NamedTuple):
+    """People yet to be spawned, in order of time."""
+
+    times: NDArray[np.float64]
+    names: Sequence[str]
+    type_name: str
+    values: Values
+
+
+class Timetable:
+    def __init__(self) -> None:
+        self.keyframes = Growing(KEYFRAME)
+        self.arrivals: list[Arrivals] = []
+        self.last_departure = 0.0
+
+
+class TrackSystem(System):
+    def update(self, sim: World, dt: float) -> None:
+        time = (sim.tick + 1) / sim.rate
+        follow_timetable(sim, time)
+        rows = sim.rows(Track)
+        if len(leaving := rows[sim[Track.leaves_at][rows] < time - _ON_TIME]):
+            sim.despawn(sim.ids(leaving))
+
+
+def follow_timetable(world: World, time: float) -> None:
+    """Spawn those who have arrived by a time, and put everything on a track where it then is."""
+    timetable = world.resource(Timetable)
+    for index, (times, names, type_name, values) in enumerate(timetable.arrivals):
+        if count := int(np.searchsorted(times, time + _ON_TIME)):
+            spawn_agents(
+                world, names[:count], type_name, {key: array[:count] for key, array in values.items()}, time
+            )
+            rest = {key: array[count:] for key, array in values.items()}
+            timetable.arrivals[index] = Arrivals(times[count:], names[count:], type_name, rest)
+    if len(rows := world.rows(Track, Transform)):
+        first, end, keyframes = world[Track.first][rows], world[Track.end][rows], timetable.keyframes.filled
+        if len(astray := rows[(first < 0) | (end <= first) | (end > len(keyframes))]):
+            raise InputError(f"the Track of entity {world.ids(astray[0])} names keyframes that do not exist")
+        follow_tracks(
+            Followers(world.table(Track), world.table(Transform), world.table(Motion)), rows, keyframes, time
+        )
+
+
+class FlashSystem(System):
+    def update(self, sim: World, dt: float) -> None:
+        if len(rows := sim.rows(Flash, Appearance)):
+            flashes = sim.table(Flash)[rows]
+            off = ((sim.time + dt) * flashes["rate"] + flashes["phase"]) % 1 >= flashes["duty"]
+            sim[Appearance.brightness][rows] = 1 - off * flashes["depth"]
+
+
+class MotionSystem(System):
+    def update(self, sim: World, dt: float) -> None:
+        tables = (sim.table(kind) for kind in (Motion, Transform, Appearance, Body))
+        measure_motion(sim.rows(Motion, Transform), *tables, dt)

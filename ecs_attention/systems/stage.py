@@ -1,0 +1,77 @@
+"""The visible world, gathered from its entities into the scene that renderers draw."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.compiled.kernel import Table
+from ecs_attention.compiled.lanes import WIDTH, aligned_zeros
+from ecs_attention.components import Appearance, Blink, Body, FalseColour, Gaze, Transform
+from ecs_attention.ecs.world import World
+from ecs_attention.errors import InputError
+from ecs_attention.models.vision.contract import BOXES, INSTANCE, SETTING, Scene
+from ecs_attention.models.vision.placing import place_instances
+from ecs_attention.models.vision.posing import pose_bodies
+from ecs_attention.scene.library import Library
+from ecs_attention.scene.lighting import Lighting
+
+_ORIGIN_STEP = 1024.0
+
+
+class Stage:
+    def __init__(self) -> None:
+        self.library = Library()
+        self.lighting = Lighting()
+        self._instances, self._boxes = aligned_zeros(0, INSTANCE), aligned_zeros(0, BOXES)
+
+    def scene(self, world: World) -> Scene:
+        """The world as it is now. Its arrays are used again by the next call."""
+        rows, geometry = world.rows(Transform, Appearance), self.library.geometry
+        entities, models = world.entities.entity_of, world[Appearance.model][rows]
+        if len(unknown := rows[(models < 0) | (models >= len(geometry.models))]):
+            raise InputError(
+                f"the Appearance of entity {entities[unknown[0]]} names a model that is not in the library"
+            )
+        pieces = (geometry.models["end_piece"] - geometry.models["first_piece"])[models].sum()
+        groups = -(-pieces // WIDTH)
+        if len(rows) > len(self._instances) or groups > len(self._boxes):
+            self._instances, self._boxes = (
+                aligned_zeros(2 * len(rows), INSTANCE),
+                aligned_zeros(2 * groups, BOXES),
+            )
+        somewhere = world[Transform.position][rows[0]] if len(rows) else np.zeros(3)
+        scene = Scene(geometry, self._instances[: len(rows)], self._boxes[:groups], self._setting(somewhere))
+
+        place_instances(
+            scene, rows, entities, world.table(Transform), world.table(Appearance), _codes(world, rows)
+        )
+        bodies = world.rows(Transform, Appearance, Body)
+        which = np.searchsorted(entities[rows], entities[bodies])
+        pose_bodies(scene.instances, which, bodies, world.table(Body), world.table(Gaze), world.table(Blink))
+        return scene
+
+    def triangles(self, world: World) -> int:
+        """In the whole world, at the finest level of detail."""
+        models = world[Appearance.model][world.rows(Transform, Appearance)]
+        return int(self.library.geometry.models["triangles"][models].sum())
+
+    def _setting(self, somewhere: NDArray[np.float64]) -> Table:
+        light = self.lighting
+        azimuth, elevation = math.radians(light.sun_azimuth), math.radians(light.sun_elevation)
+        to_sun = (
+            math.cos(elevation) * math.cos(azimuth),
+            math.cos(elevation) * math.sin(azimuth),
+            math.sin(elevation),
+        )
+        origin = np.nan_to_num(somewhere / _ORIGIN_STEP).round() * _ORIGIN_STEP
+        return np.array(
+            [(origin, to_sun, light.sun, light.ambient, light.fill, light.zenith, light.horizon)], SETTING
+        )
+
+
+def _codes(world: World, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    """An entity shows its own id, unless it names another that exists."""
+    codes = world[FalseColour.code][rows]
+    row_of = world.entities.row_of
+    return np.where((codes < len(row_of)) & (row_of.take(codes, mode="clip") >= 0), codes, world.ids(rows))
