@@ -1,0 +1,165 @@
+"""Writing a run folder as the run goes."""
+
+import json
+import math
+import platform
+from contextlib import ExitStack
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from time import perf_counter
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ecs_attention.components import AGENT, Blink, FalseColour, Gaze, Transform
+from ecs_attention.formats.folders import require_empty
+from ecs_attention.formats.run_tables import FORMAT, SCHEMAS, TableWriter
+from ecs_attention.models.gaze.aims import Reason, Style
+from ecs_attention.simulation import Simulation
+from ecs_attention.systems.gaze import log_unfinished
+from ecs_attention.systems.shared import FinishedFixations
+from ecs_attention.systems.stage import Stage
+
+_LIBRARIES = ("ecs-attention", "numpy", "numba", "esper", "pyglet", "pyarrow")
+
+
+class Recorder:
+    """Records every tick of a simulation until it is closed. The folder must be new or empty.
+
+    Use it in a `with` block: the tables can be opened only once it is closed.
+    """
+
+    def __init__(self, sim: Simulation, folder: str | PathLike[str]) -> None:
+        self.folder, self._sim = Path(folder), sim
+        require_empty(self.folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._closing = ExitStack()
+        self._tables = {name: TableWriter(self.folder, name) for name in SCHEMAS}
+        for table in self._tables.values():
+            self._closing.callback(table.close)
+        self._closing.callback(self._add_unfinished)
+        self._closing.callback(sim.after_each_tick(self._add_tick))
+        self._last_entity = self._agents = self._agent_ticks = 0
+        self._start, self._snapshots, self._timings = sim.time, sim.snapshots_taken, sim.timings
+        self._began, self._own_seconds = perf_counter(), 0.0
+        self.info = self._write_info("running")
+        self._add_state()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        self.close(
+            "finished" if kind is None else "interrupted" if issubclass(kind, KeyboardInterrupt) else "failed"
+        )
+
+    def close(self, status: str = "finished") -> None:
+        if self.info["status"] == "running":
+            self._closing.close()
+            self.info = self._write_info(status)
+
+    def _add_tick(self) -> None:
+        started = perf_counter()
+        self._agent_ticks += len(self._sim.rows(*AGENT))
+        self._add_state()
+        self._add_events(self._sim.events.latest)
+        self._add_fixations(self._sim.fixations)
+        self._own_seconds += perf_counter() - started
+
+    def _add_unfinished(self) -> None:
+        sim, fixations = self._sim, FinishedFixations()
+        rows = sim.rows(*AGENT)
+        log_unfinished(sim, rows, fixations)
+        self._add_fixations(np.concatenate([sim.resource(FinishedFixations).peek(), fixations.take()]))
+        self._add_events(sim.events.peek())
+
+    def _add_state(self) -> None:
+        sim = self._sim
+        rows, everything = sim.rows(*AGENT), sim.rows()
+        if len(everything) and sim.ids(everything[-1]) > self._last_entity:
+            new = everything[sim.ids(everything) > self._last_entity]
+            entities, is_agent = sim.ids(new), np.isin(new, rows)
+            names, types = (
+                [sim.name(each) for each in entities],
+                pa.array(sim.types).take(sim[FalseColour.kind][new]),
+            )
+            self._tables["entities"].add(entity=entities, name=names, type=types, is_agent=is_agent)
+            self._last_entity, self._agents = int(entities[-1]), self._agents + int(is_agent.sum())
+        angles = (
+            Transform.heading,
+            Gaze.head_yaw,
+            Gaze.head_pitch,
+            Gaze.eye_yaw,
+            Gaze.eye_pitch,
+            Gaze.torso_yaw,
+        )
+        self._tables["poses"].add(
+            time=np.full(len(rows), sim.time),
+            agent=sim.ids(rows),
+            **_xyz(sim[Transform.position][rows]),
+            **{column.name: sim[column][rows].astype(np.float32) for column in (*angles, Blink.eyelid)},
+        )
+
+    def _add_events(self, events: NDArray[Any]) -> None:
+        if len(events):
+            kinds = pa.array(self._sim.events.kinds).take(events["kind"])
+            self._tables["events"].add(
+                kind=kinds, **{name: events[name] for name in ("time", "agent", "target")}
+            )
+
+    def _add_fixations(self, fixations: NDArray[Any]) -> None:
+        if len(fixations):
+            self._tables["fixations"].add(
+                **{name: fixations[name] for name in ("agent", "start", "duration", "target")},
+                **_xyz(fixations["point"]),
+                reason=pa.array([each.name.lower() for each in Reason]).take(fixations["reason"]),
+                style=pa.array([each.name.lower() for each in Style]).take(fixations["style"]),
+            )
+
+    def _write_info(self, status: str) -> dict[str, Any]:
+        sim = self._sim
+        systems = {name: seconds - self._timings.get(name, 0.0) for name, seconds in sim.timings.items()}
+        info = {
+            "format": FORMAT,
+            "status": status,
+            "seed": sim.seed,
+            "renderer": sim.renderer.name,
+            "device": sim.renderer.device,
+            "quality": sim.quality,
+            "image_size": sim.renderer.size,
+            "threads": sim.threads,
+            "rate": sim.rate,
+            "start": self._start,
+            "seconds": sim.time - self._start,
+            "agents": self._agents,
+            "agent_seconds": self._agent_ticks / sim.rate,
+            "snapshots": sim.snapshots_taken - self._snapshots,
+            "triangles": sim.resource(Stage).triangles(sim),
+            "timings": {
+                "wall": perf_counter() - self._began,
+                "recording": self._own_seconds,
+                "systems": systems,
+            },
+            "versions": {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
+            "world": _finite(sim.source),
+        }
+        partial = self.folder / "run.json.part"
+        partial.write_text(json.dumps(info, indent=1), encoding="utf-8")
+        partial.replace(self.folder / "run.json")
+        return info
+
+
+def _xyz(points: NDArray[np.float64]) -> dict[str, NDArray[np.float64]]:
+    return dict(zip("xyz", np.ascontiguousarray(points.T), strict=True))
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity, so it becomes the text "inf"."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(each) for each in value]
+    return str(value) if isinstance(value, float) and math.isinf(value) else value

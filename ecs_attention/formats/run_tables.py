@@ -1,0 +1,68 @@
+"""The tables of a run folder, and a writer that holds only a bounded number of rows."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+FORMAT = 1
+_TEXT = pa.string()
+_ANGLES = ("heading", "head_yaw", "head_pitch", "eye_yaw", "eye_pitch", "torso_yaw")
+_PLACE = dict.fromkeys("xyz", pa.float64())
+
+SCHEMAS = {
+    "entities": pa.schema({"entity": pa.int64(), "name": _TEXT, "type": _TEXT, "is_agent": pa.bool_()}),
+    "poses": pa.schema(
+        {
+            "time": pa.float64(),
+            "agent": pa.int64(),
+            **_PLACE,
+            **dict.fromkeys((*_ANGLES, "eyelid"), pa.float32()),
+        }
+    ),
+    "fixations": pa.schema(
+        {
+            "agent": pa.int64(),
+            "start": pa.float64(),
+            "duration": pa.float64(),
+            "target": pa.int64(),
+            **_PLACE,
+            "reason": _TEXT,
+            "style": _TEXT,
+        }
+    ),
+    "events": pa.schema({"time": pa.float64(), "agent": pa.int64(), "kind": _TEXT, "target": pa.int64()}),
+}
+_GROUP_ROWS, _GROUP_BATCHES = 100_000, 2_000
+
+
+def table_path(folder: Path, name: str) -> Path:
+    return folder / f"{name}.parquet"
+
+
+class TableWriter:
+    def __init__(self, folder: Path, name: str) -> None:
+        self._schema = SCHEMAS[name]
+        repeating = [field.name for field in self._schema if field.type != pa.float32()]
+        self._writer = pq.ParquetWriter(table_path(folder, name), self._schema, use_dictionary=repeating)
+        self._batches: list[Any] = []
+        self._rows = 0
+
+    def add(self, **columns: Any) -> None:
+        batch = pa.RecordBatch.from_pydict(columns, schema=self._schema)
+        self._batches.append(batch)
+        self._rows += len(batch)
+        if self._rows >= _GROUP_ROWS or len(self._batches) >= _GROUP_BATCHES:
+            self._flush()
+
+    def close(self) -> None:
+        try:
+            self._flush()
+        finally:
+            self._writer.close()
+
+    def _flush(self) -> None:
+        batches, self._batches, self._rows = self._batches, [], 0
+        if batches:
+            self._writer.write_table(pa.Table.from_batches(batches))

@@ -1,0 +1,89 @@
+"""The meshes of a world's shapes, mesh files and props, each read and packed once."""
+
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Literal
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.errors import InputError, suggestion
+from ecs_attention.formats.images import read_image
+from ecs_attention.formats.meshes import read_mesh
+from ecs_attention.formats.world.spec import Part, Prop
+from ecs_attention.scene.body import Paint
+from ecs_attention.scene.mesh import Material, Surface
+from ecs_attention.scene.shapes import SHAPES, placement
+
+_CUT_OUT = 0.5
+
+
+class Assets:
+    """What a simulation has read so far. Paths count from the world file's folder."""
+
+    def __init__(self) -> None:
+        self.folder = Path()
+        self.props: Mapping[str, Prop] = {}
+        self.models: dict[Hashable, int] = {}  # numbers in the library
+        self._meshes: dict[tuple[Path, str], dict[str, list[Surface]]] = {}
+        self._images: dict[Path, NDArray[np.uint8]] = {}
+
+    def path(self, name: str) -> Path:
+        return self.folder / Path(name.replace("\\", "/")).expanduser()
+
+    def nodes(self, name: str, up: Literal["y", "z"]) -> dict[str, list[Surface]]:
+        key = self.path(name), up
+        if key not in self._meshes:
+            self._meshes[key] = read_mesh(key[0], up=up)
+        return self._meshes[key]
+
+    def surfaces(self, part: Part) -> list[Surface]:
+        """A part before it is sized, placed or coloured."""
+        if part.mesh is not None:
+            return [surface for node in self.nodes(part.mesh, part.up).values() for surface in node]
+        shape = SHAPES[str(part.shape)]()
+        material = Material(double_sided=part.shape == "plane")
+        if part.texture is not None:
+            path = self.path(part.texture)
+            if path not in self._images:
+                self._images[path] = read_image(path)
+            has_holes = self._images[path][..., 3].min() < 255 * _CUT_OUT
+            material = attrs.evolve(material, texture=self._images[path], cutoff=_CUT_OUT * has_holes)
+        uvs = _tiled(shape.transformed(placement(scale=stretch(part))), part.tile) if part.tile else shape.uvs
+        return [attrs.evolve(shape, material=material, uvs=uvs, convex=True)]
+
+    def prop(self, name: str) -> list[Surface]:
+        """The parts of a prop, in place. One with no colour of its own takes its object's."""
+        if name.lower() not in self.props:
+            raise InputError(f"there is no prop {name!r}: {suggestion(name, self.props)}")
+        return [
+            _dressed(surface, part).transformed(placement(part.position, angles(part), stretch(part)))
+            for part in self.props[name.lower()].parts
+            for surface in self.surfaces(part)
+        ]
+
+
+def stretch(part: Part) -> NDArray[np.float64]:
+    return np.array([length or 1.0 for length in part.size]) * part.scale
+
+
+def angles(part: Part) -> NDArray[np.float64]:
+    return np.add(part.rotation, (0, 0, part.heading))
+
+
+def _dressed(surface: Surface, part: Part) -> Surface:
+    if part.emissive:
+        surface = attrs.evolve(surface, material=attrs.evolve(surface.material, unlit=True))
+    if part.colour is None:
+        return surface
+    return attrs.evolve(
+        surface, colours=surface.colours * np.array([*part.colour, 1], np.float32), paint=Paint.NONE
+    )
+
+
+def _tiled(surface: Surface, tile: float) -> NDArray[np.float32]:
+    """Texture coordinates that repeat every so many metres."""
+    sides, steps = surface.corners[:, 1:] - surface.corners[:, :1], surface.uvs[:, 1:] - surface.uvs[:, :1]
+    metres = np.linalg.norm(np.linalg.pinv(steps) @ sides, axis=2)
+    return np.asarray(surface.uvs * metres[:, None] / tile, np.float32)

@@ -1,0 +1,152 @@
+"""Spawning what an `[[objects]]` table describes."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.components import Appearance, Flash, Track, Transform
+from ecs_attention.ecs.columns import Column
+from ecs_attention.ecs.world import World
+from ecs_attention.errors import InputError
+from ecs_attention.formats.world.assets import Assets, angles, stretch
+from ecs_attention.formats.world.placing import Obstacles
+from ecs_attention.formats.world.spec import Object, Path
+from ecs_attention.formats.world.values import MAX_OBJECTS
+from ecs_attention.models.movement import KEYFRAME
+from ecs_attention.scene.mesh import Surface
+from ecs_attention.scene.shapes import placement
+from ecs_attention.systems.movement import Timetable
+from ecs_attention.systems.population import Names, spawn_objects
+from ecs_attention.systems.stage import Stage
+
+_GREY = (0.7, 0.7, 0.7)
+
+
+class _Model(NamedTuple):
+    number: int
+    suffix: str  # of its entities' names
+    centre: NDArray[np.float64]  # of a node that is split off, in its mesh
+
+
+def spawn_object(world: World, spec: Object) -> list[int]:
+    """One entity for each copy, and for each node of a mesh that is split."""
+    type_name = spec.type or spec.prop or spec.shape or PurePath(str(spec.mesh)).stem
+    places = _places(spec)
+    models = list(_models(world, spec))
+    if len(places) * len(models) + len(world.rows(Appearance)) > MAX_OBJECTS:
+        raise InputError(f"would bring the world to more than {MAX_OBJECTS:,} entities; make fewer copies")
+    plain = (1.0, 1.0, 1.0) if spec.shape is None or spec.texture else _GREY
+    roll, tilt, heading = angles(spec)
+    values: dict[Column[Any, Any], Any] = {
+        Transform.heading: heading,
+        Transform.tilt: tilt,
+        Transform.roll: roll,
+        Transform.scale: stretch(spec),
+        Appearance.colour: np.resize(spec.colours or [spec.colour or plain], (len(places), 3)),
+        Appearance.glow: float(spec.emissive or spec.flash is not None),
+    }
+    if spec.flash:
+        values |= {
+            Flash.columns[key]: Flash.columns[key].checked(value)
+            for key, value in attrs.asdict(spec.flash).items()
+        }
+    if spec.path:
+        values |= _tracks(world, spec.path, places, heading)
+
+    names, entities = _names(world, spec.name, type_name, len(places)), []
+    turn = placement(rotation=angles(spec), scale=stretch(spec))[:3, :3]
+    for model in models:
+        values |= {Appearance.model: model.number, Transform.position: places + turn @ model.centre}
+        entities += spawn_objects(world, [name + model.suffix for name in names], type_name, values).tolist()
+    return entities
+
+
+def _places(spec: Object) -> NDArray[np.float64]:
+    places = np.array([spec.position])
+    for repeat in spec.repeat or []:
+        count, step = repeat.count or 0, np.array(repeat.step or (0, 0, 0))
+        if repeat.to is not None and repeat.every is not None:
+            span = np.subtract(repeat.to, spec.position)
+            count = round(float(np.linalg.norm(span)) / repeat.every) + 1
+            step = span / max(count - 1, 1)
+        if count * len(places) > MAX_OBJECTS:
+            raise InputError(f"repeat makes more than {MAX_OBJECTS:,} copies; make fewer")
+        places = (np.arange(count)[:, None, None] * step + places).reshape(-1, 3)
+    if spec.path and spec.path.count * len(places) > MAX_OBJECTS:
+        raise InputError(f"path.count makes more than {MAX_OBJECTS:,} copies; make fewer")
+    return np.repeat(places, spec.path.count if spec.path else 1, axis=0)
+
+
+def _models(world: World, spec: Object) -> Iterator[_Model]:
+    assets, library, obstacles = (
+        world.resource(Assets),
+        world.resource(Stage).library,
+        world.resource(Obstacles),
+    )
+
+    def model(key: tuple[Any, ...], build: Callable[[], list[Surface]]) -> int:
+        if key not in assets.models:
+            mesh = build()
+            assets.models[key] = library.add(mesh)
+            obstacles.meshes[assets.models[key]] = mesh
+        return assets.models[key]
+
+    if spec.split:
+        for name, node in assets.nodes(str(spec.mesh), spec.up).items():
+            corners = np.concatenate([surface.corners for surface in node]).reshape(-1, 3)
+            centre = (corners.min(axis=0) + corners.max(axis=0)).astype(np.float64) / 2
+            centred = partial(_moved, node, -centre)
+            yield _Model(model((spec.mesh, spec.up, name), centred), f"/{name}", centre)
+    elif spec.prop is not None:
+        yield _Model(model((spec.prop,), partial(assets.prop, spec.prop)), "", np.zeros(3))
+    else:
+        key = spec.shape, spec.mesh, spec.up, spec.texture, spec.tile and (spec.tile, *stretch(spec))
+        yield _Model(model(key, partial(assets.surfaces, spec)), "", np.zeros(3))
+
+
+def _moved(mesh: list[Surface], offset: NDArray[np.float64]) -> list[Surface]:
+    return [surface.transformed(placement(offset)) for surface in mesh]
+
+
+def _names(world: World, name: str | None, type_name: str, count: int) -> list[str]:
+    """Copies are numbered from 1, and so is whatever has no name, after its type."""
+    if name is not None and count == 1:
+        return [name]
+    if name is not None:
+        return [f"{name}.{number + 1}" for number in range(count)]
+    return world.resource(Names).fresh(type_name, count)
+
+
+def _tracks(
+    world: World, path: Path, places: NDArray[np.float64], heading: float
+) -> dict[Column[Any, Any], Any]:
+    """The points of a path count from the object's position. Copies along one path are spread evenly."""
+    points = np.array(path.points)
+    back = {"loop": points[:1], "bounce": points[-2::-1]}.get(path.mode, points[:0])
+    points = np.concatenate([points, back])
+    legs = np.diff(points, axis=0)
+    starts, legs = points[:-1][legs.any(axis=1)], legs[legs.any(axis=1)]
+    ends = np.cumsum(np.linalg.norm(legs, axis=1)) / path.speed
+
+    # Two keyframes to a leg, so that the heading changes at the corner.
+    frames = np.zeros((len(legs), 2), KEYFRAME)
+    frames["time"] = np.stack([np.concatenate([[0], ends[:-1]]), ends], axis=1)
+    frames["position"] = np.stack([starts, starts + legs], axis=1)
+    frames["heading"] = heading + path.turn * np.degrees(np.arctan2(legs[:, 1], legs[:, 0]))[:, None]
+    copies = np.tile(frames.ravel(), (len(places) // path.count, 1))
+    copies["position"] += places[:: path.count, None]
+
+    index = np.arange(len(places))
+    first = world.resource(Timetable).keyframes.append(copies.ravel()) + index // path.count * frames.size
+    share = path.start + index % path.count / path.count
+    return {
+        Track.first: first,
+        Track.end: first + frames.size,
+        Track.offset: (share % 1) * ends[-1] - world.time,
+        Track.repeats: path.mode != "once",
+    }

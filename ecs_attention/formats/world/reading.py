@@ -1,0 +1,156 @@
+"""From a world file's text to its checked description, or to one line that says what is wrong and where."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import attrs
+import cattrs
+from cattrs.errors import AttributeValidationNote, ForbiddenExtraKeysError, IterableValidationNote
+from cattrs.gen import make_dict_structure_fn
+
+from ecs_attention.errors import InputError, suggestion
+from ecs_attention.formats.world.spec import Repeat
+from ecs_attention.formats.world.values import CHECKS, Distribution, word
+
+MAX_BYTES = 50_000_000
+Spec = TypeVar("Spec")
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a place in front of any input error."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def place_of(section: str, index: int, name: object) -> str:
+    return f"{section}[{index}]" + (f" ({name!r})" if isinstance(name, str) else "")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"is larger than {MAX_BYTES // 10**6} MB; put geometry in mesh files")
+        return _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))  # type: ignore[no-any-return]
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror})") from None
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8 text; a world file is TOML, saved as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        raise InputError(
+            str(error) if isinstance(error, InputError) else f"is not valid TOML: {error}"
+        ) from None
+
+
+def _lower_keys(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_lower_keys(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    lowered: dict[str, Any] = {}
+    for key, each in value.items():
+        if key.lower() in lowered:
+            raise InputError(f"has the key {key!r} twice, in different letter case; keep one")
+        lowered[key.lower()] = _lower_keys(each)
+    return lowered
+
+
+def override(document: dict[str, Any], key: str, value: Any) -> None:
+    """Set a value by a dotted key. An object or a crowd is named by its name, or by its number from 0."""
+    *steps, last = key.split(".")
+    at: Any = document
+    with located(f"cannot set {key}"):
+        for step in steps:
+            at = at.setdefault(step.lower(), {}) if isinstance(at, dict) else at[_index(at, step)]
+        at[last.lower() if isinstance(at, dict) else _index(at, last)] = _lower_keys(value)
+
+
+def _index(items: Any, step: str) -> int:
+    if not isinstance(items, list):
+        raise InputError(f"what comes before {step!r} is a single value, with nothing inside it")
+    names = {str(index): index for index in range(len(items))}
+    names |= {
+        str(item["name"]): index
+        for index, item in enumerate(items)
+        if isinstance(item, dict) and "name" in item
+    }
+    if step not in names:
+        raise InputError(f"there is no {step!r}: {suggestion(step, names)}")
+    return names[step]
+
+
+def structure(document: Mapping[str, Any], kind: type[Spec]) -> Spec:
+    try:
+        return _converter().structure(document, kind)
+    except cattrs.BaseValidationError as error:
+        raise InputError(_explain(error, document, "")) from None
+
+
+@cache
+def _converter() -> cattrs.Converter:
+    converter = cattrs.Converter(forbid_extra_keys=True)
+    for kind, check in CHECKS.items():
+        converter.register_structure_hook(kind, lambda value, _, check=check: check(value))
+    converter.register_structure_hook_func(
+        lambda kind: get_origin(kind) is Literal, lambda value, kind: word(value, get_args(kind))
+    )
+
+    def shaped(hook: Any, kind: Any) -> Any:
+        """cattrs would read a string as a list of letters, and raise something obscure for a number as a table."""
+        wanted, words = (
+            ((list, tuple), "a list") if get_origin(kind) is list else ((dict,), "a table of keys")
+        )
+
+        def structure_one(value: Any, _: Any) -> Any:
+            value = value.tolist() if hasattr(value, "tolist") else value
+            if kind is Distribution and not isinstance(value, dict):
+                value = {"choice": [value]}
+            elif kind == list[Repeat] and isinstance(value, dict):
+                value = [value]
+            if not isinstance(value, wanted):
+                hint = "; write its heading with double brackets" if isinstance(value, dict) else ""
+                raise InputError(f"must be {words}{hint}")
+            return hook(value, kind)
+
+        return structure_one
+
+    converter.register_structure_hook_factory(
+        attrs.has,
+        lambda kind: shaped(make_dict_structure_fn(kind, converter, _cattrs_forbid_extra_keys=True), kind),
+    )
+    converter.register_structure_hook_factory(
+        lambda kind: get_origin(kind) is list,
+        lambda kind: shaped(cattrs.cols.list_structure_factory(kind, converter), kind),
+    )
+    converter.register_structure_hook_factory(
+        lambda kind: get_origin(kind) is dict,
+        lambda kind: shaped(cattrs.cols.mapping_structure_factory(kind, converter), kind),
+    )
+    return converter
+
+
+def _explain(error: BaseException, value: Any, place: str) -> str:
+    """Follow cattrs's nested errors down to one cause. A mistyped key comes first, since it explains a missing one."""
+    if isinstance(error, cattrs.BaseValidationError):
+        cause = min(error.exceptions, key=lambda each: not isinstance(each, ForbiddenExtraKeysError))
+        for note in getattr(cause, "__notes__", []):
+            if isinstance(note, AttributeValidationNote | IterableValidationNote):
+                step = note.name if isinstance(note, AttributeValidationNote) else note.index
+                if isinstance(step, int):
+                    value = value[step] if isinstance(value, list) else value
+                    place = place_of(place, step, value.get("name") if isinstance(value, dict) else None)
+                elif isinstance(value, dict) and step not in value and isinstance(cause, KeyError):
+                    return f"{place or 'it'} needs the key {step!r}"
+                elif isinstance(value, dict) and step in value:
+                    value, place = value[step], f"{place}.{step}".lstrip(".")
+        return _explain(cause, value, place)
+    if isinstance(error, ForbiddenExtraKeysError):
+        key = min(error.extra_fields)
+        return f"{place or 'the top level'} has an unknown key {key!r}: {suggestion(key, attrs.fields_dict(error.cl))}"
+    return f"{place} {error}".strip()

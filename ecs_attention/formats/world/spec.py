@@ -1,0 +1,202 @@
+"""What a world file may say. docs/world-files.md explains each key."""
+
+from typing import Any, Literal
+
+import attrs
+
+from ecs_attention.errors import InputError
+from ecs_attention.formats.world.values import (
+    Colour,
+    Count,
+    Distribution,
+    Number,
+    Point,
+    Positive,
+    Share,
+    Size,
+)
+from ecs_attention.scene.lighting import Lighting
+
+_ORIGIN, _ONE = Point((0.0, 0.0, 0.0)), Size((1.0, 1.0, 1.0))
+_LIGHT = Lighting()
+
+
+def _one_of(spec: Any, *keys: str) -> None:
+    given = [key for key in keys if getattr(spec, key) is not None]
+    if len(given) != 1:
+        found = f"has {' and '.join(given)}" if given else "has none"
+        raise InputError(f"needs exactly one of {', '.join(keys)}, but {found}")
+
+
+def _only_with(spec: Any, owner: str, *keys: str) -> None:
+    for key in keys:
+        if getattr(spec, owner) is None and getattr(spec, key) != attrs.fields_dict(type(spec))[key].default:
+            raise InputError(f"has {key}, which goes only with {owner}; remove it")
+
+
+@attrs.frozen(kw_only=True)
+class Part:
+    """Something to draw: part of a prop, or all of an object."""
+
+    shape: Literal["box", "plane", "sphere", "cylinder", "cone"] | None = None
+    size: Size = _ONE
+    texture: str | None = None
+    tile: Positive | None = None
+    mesh: str | None = None
+    up: Literal["y", "z"] = "y"
+    position: Point = _ORIGIN
+    rotation: Point = _ORIGIN
+    heading: Number = Number(0.0)
+    scale: Size = _ONE
+    colour: Colour | None = None
+    emissive: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        _one_of(self, "shape", "mesh")
+        self._check_keys()
+
+    def _check_keys(self) -> None:
+        _only_with(self, "shape", "size", "texture")
+        _only_with(self, "texture", "tile")
+        _only_with(self, "mesh", "up")
+        if min(self.scale) == 0 or (self.shape != "plane" and min(self.size) == 0) or min(self.size[:2]) == 0:
+            raise InputError(
+                "needs three numbers above zero, or one, as size and scale; only a plane's size has two"
+            )
+
+
+@attrs.frozen(kw_only=True)
+class Prop:
+    parts: list[Part]
+
+    def __attrs_post_init__(self) -> None:
+        if not self.parts:
+            raise InputError("needs at least one part")
+
+
+@attrs.frozen(kw_only=True)
+class Path:
+    points: list[Point]
+    speed: Positive
+    mode: Literal["loop", "repeat", "bounce", "once"] = "loop"
+    start: Share = Share(0.0)
+    count: Count = Count(1)
+    turn: bool = True
+
+    def __attrs_post_init__(self) -> None:
+        if len(set(self.points)) < 2 or self.count < 1:
+            raise InputError("needs at least two different points, and a count of at least 1")
+
+
+@attrs.frozen(kw_only=True)
+class Flashing:
+    rate: Positive = Positive(2.0)
+    duty: Share = Share(0.5)
+    depth: Share = Share(0.8)
+    phase: Share = Share(0.0)
+
+
+@attrs.frozen(kw_only=True)
+class Repeat:
+    """`count` copies a `step` apart, or as many as fit from here `to` there, `every` so many metres."""
+
+    count: Count | None = None
+    step: Point | None = None
+    to: Point | None = None
+    every: Positive | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if {name for name, value in attrs.asdict(self).items() if value is not None} not in (
+            {"count", "step"},
+            {"to", "every"},
+        ):
+            raise InputError("needs either count and step, or to and every")
+
+
+@attrs.frozen(kw_only=True)
+class Object(Part):
+    name: str | None = None
+    type: str | None = None
+    prop: str | None = None
+    split: bool = False
+    colours: list[Colour] | None = None
+    repeat: list[Repeat] | None = None
+    path: Path | None = None
+    flash: Flashing | None = None
+
+    def __attrs_post_init__(self) -> None:
+        _one_of(self, "shape", "mesh", "prop")
+        self._check_keys()
+        _only_with(self, "mesh", "split")
+        if self.colours is not None:
+            _one_of(self, "colour", "colours")
+        if self.split and self.path:
+            raise InputError("cannot both split and follow a path; remove one")
+
+
+@attrs.frozen(kw_only=True)
+class Crowd:
+    name: str | None = None
+    type: str = "person"
+
+    count: Count | None = None
+    area: list[Point] | None = None
+    position: Point | None = None
+    heading: Distribution | None = None
+    facing: Point | None = None
+
+    trajectories: str | None = None
+    unit: Literal["m", "cm", "mm"] | None = None
+    frame_rate: Positive | None = None
+    start: Number = Number(0.0)
+    offset: Point = _ORIGIN
+
+    floor: Number = Number(0.0)
+    height: Distribution | None = None
+    tops: list[Colour] | None = None
+    trousers: list[Colour] | None = None
+
+    vision: dict[str, Distribution] = attrs.Factory(dict)
+    attention: dict[str, Distribution] = attrs.Factory(dict)
+    memory: dict[str, Distribution] = attrs.Factory(dict)
+    gaze: dict[str, Distribution] = attrs.Factory(dict)
+    blink: dict[str, Distribution] = attrs.Factory(dict)
+    curiosity: dict[str, Distribution] = attrs.Factory(dict)
+
+    def __attrs_post_init__(self) -> None:
+        _one_of(self, "count", "trajectories")
+        _only_with(self, "count", "area", "position", "heading", "facing")
+        _only_with(self, "trajectories", "unit", "frame_rate", "start", "offset")
+        if self.count is not None:
+            _one_of(self, "area", "position")
+        if self.heading is not None:
+            _one_of(self, "heading", "facing")
+
+
+@attrs.frozen(kw_only=True)
+class Light:
+    sun_azimuth: Number = Number(_LIGHT.sun_azimuth)
+    sun_elevation: Number = Number(_LIGHT.sun_elevation)
+    sun: Share = Share(_LIGHT.sun)
+    ambient: Share = Share(_LIGHT.ambient)
+    fill: Share = Share(_LIGHT.fill)
+    zenith: Colour = Colour(_LIGHT.zenith)
+    horizon: Colour = Colour(_LIGHT.horizon)
+
+
+@attrs.frozen(kw_only=True)
+class WorldFile:
+    format: Count = Count(1)
+    description: str = ""
+    rate: Positive = Positive(30.0)
+    keep_density: bool = False
+    light: Light = Light()
+    props: dict[str, Prop] = attrs.Factory(dict)
+    objects: list[Object] = attrs.Factory(list)
+    crowds: list[Crowd] = attrs.Factory(list)
+
+    def __attrs_post_init__(self) -> None:
+        if self.format != 1:
+            raise InputError(
+                f"has format {self.format}, but this version reads format 1; upgrade ecs-attention"
+            )

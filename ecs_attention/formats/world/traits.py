@@ -1,0 +1,98 @@
+"""What makes each member of a crowd different: body, clothes and parameters.
+
+Every trait has a random stream of its own, so changing one leaves the others as they were.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.components import Attention, Blink, Body, Curiosity, Gaze, Memory, Transform, Vision
+from ecs_attention.ecs.columns import Bool, Column, Component, Int
+from ecs_attention.errors import InputError, suggestion
+from ecs_attention.formats.world.reading import located
+from ecs_attention.formats.world.spec import Crowd
+from ecs_attention.formats.world.values import CHECKS, Colour, Distribution, Number, number
+
+Streams = Callable[[str], np.random.Generator]
+
+SECTIONS: dict[str, type[Component]] = {
+    kind.__name__.lower(): kind for kind in (Vision, Attention, Memory, Gaze, Blink, Curiosity)
+}
+_HEIGHTS = (0.5, 2.5)
+_HEIGHT = Distribution(mean=Number(1.71), sd=Number(0.09), min=Number(1.45), max=Number(2.0))
+_HEAD_MOVEMENT = Distribution(mean=Number(Gaze().head_movement), sd=Number(0.15))
+
+_SKINS = "#f3d2b8 #e8bc9a #d9a47c #bb8259 #93603d #6b4329"
+_HAIRS = "#17120f #2b1d14 #4a2f1b #7a4a22 #b58a4a #8c3b1c #9a9690"
+_TOPS = "#2f3e5c #5a6f8f #8a2f2f #c0533a #d9b44a #3f6b4a #e6e2d8 #30302f #6d4a7a #4f8f9a #a89a84 #c98aa0"
+_TROUSERS = "#232a3d #36466b #2a2a2a #5a5146 #8a7c62 #4a4f55"
+_SHOES = "#1c1a19 #3b2a1e #d8d6d0"
+
+
+def parameters(kind: type[Component]) -> dict[str, Column[Any, Any]]:
+    return {name: column for name, column in kind.columns.items() if column.within or column.choices}
+
+
+def draw_traits(
+    spec: Crowd, count: int, streams: Streams, recorded_heights: NDArray[np.float64] | None = None
+) -> dict[Column[Any, Any], NDArray[Any]]:
+    """A recorded height is used where there is one, unless the crowd states heights."""
+    with located("height"):
+        heights = draw_numbers(spec.height or _HEIGHT, streams("height"), count, _HEIGHTS)
+    if recorded_heights is not None and spec.height is None:
+        heights = np.where(np.isnan(recorded_heights), heights, recorded_heights)
+    girths = heights * streams("build").uniform(0.92, 1.1, count)
+    values: dict[Column[Any, Any], NDArray[Any]] = {
+        Transform.scale: np.stack([girths, girths, heights], axis=1)
+    }
+
+    wardrobe: list[tuple[Column[Any, Any], Sequence[Colour] | None, str]] = [
+        (Body.skin, None, _SKINS),
+        (Body.hair, None, _HAIRS),
+        (Body.top, spec.tops, _TOPS),
+        (Body.trousers, spec.trousers, _TROUSERS),
+        (Body.shoes, None, _SHOES),
+    ]
+    for column, given, usual in wardrobe:
+        values[column] = streams(column.name).choice(
+            np.array(given or [CHECKS[Colour](each) for each in usual.split()]), count
+        )
+    values[Body.stride] = streams("stride").random(count)
+
+    for section, kind in SECTIONS.items():
+        known = parameters(kind)
+        given_here = ({"head_movement": _HEAD_MOVEMENT} if kind is Gaze else {}) | getattr(spec, section)
+        for name, distribution in given_here.items():
+            if name not in known:
+                raise InputError(f"{section} has an unknown key {name!r}: {suggestion(name, known)}")
+            with located(f"{section}.{name}"):
+                values[known[name]] = _draw(known[name], distribution, streams(f"{section}.{name}"), count)
+    return values
+
+
+def draw_numbers(
+    distribution: Distribution, random: np.random.Generator, count: int, within: tuple[float, float]
+) -> NDArray[np.float64]:
+    for value in distribution.stated():
+        number(value, *within)
+    return distribution.draw(random, count, within).astype(np.float64)
+
+
+def _draw(
+    column: Column[Any, Any], distribution: Distribution, random: np.random.Generator, count: int
+) -> NDArray[Any]:
+    if column.choices or isinstance(column, Bool):
+        check = (
+            CHECKS[bool]
+            if isinstance(column, Bool)
+            else lambda value: column.checked(CHECKS[str](value).lower())
+        )
+        return Distribution(choice=[check(value) for value in distribution.stated()]).draw(
+            random, count, (0, 0)
+        )
+    drawn = draw_numbers(distribution, random, count, column.within or (-math.inf, math.inf))
+    return drawn.round() if isinstance(column, Int) else drawn
