@@ -32,6 +32,7 @@ from ecs_attention.systems.memory import MemorySystem, Observation, Recollection
 from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
 from ecs_attention.systems.saliency import SaliencySystem
 from ecs_attention.systems.vision import VisionSystem
+from ecs_attention.viewer.pictures import pipeline_picture
 from ecs_attention.views import Pipeline, Views
 
 __version__ = version("ecs-attention")
@@ -80,5 +81,6 @@ __all__ = [
     "VisionSystem",
     "column",
     "component",
+    "pipeline_picture",
     "saliency_map",
 ]

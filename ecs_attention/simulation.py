@@ -44,9 +44,7 @@ class Simulation(World):
         super().__init__(seed=seed, rate=rate, threads=threads)
         self.renderer, self.quality = make_renderer(renderer, quality, self.threads), quality
         self.source: dict[str, Any] = {}  # the world file it was made from, with every default filled in
-        self.fixations: NDArray[Any] = self.resource(
-            FinishedFixations
-        ).take()  # those that ended in the last tick
+        self.fixations: NDArray[Any] = self.resource(FinishedFixations).take()  # those that ended in the last tick
         self._watchers: list[Callable[[], object]] = []
         for event in Event:
             self.events.kind(event.name.lower())
@@ -124,6 +122,9 @@ class Simulation(World):
         """The id of a named entity."""
         return self.resource(Names).entity(name)
 
+    def has(self, name: str) -> bool:
+        return name in self.resource(Names)
+
     def name(self, entity: int | np.integer[Any]) -> str:
         """Empty for an entity that has no name or is gone."""
         return self.resource(Names).of.get(int(entity), "")
@@ -135,7 +136,7 @@ class Simulation(World):
             return Views(self.renderer.render(self.resource(Stage).scene(self), aimed), aimed)
 
     def inspect(self, agent: int | np.integer[Any]) -> Pipeline:
-        """The maps that an agent would make of its view now, with its memory as at its last snapshot. Changes nothing."""
+        """The maps an agent would make of its view now, with its memory as at its last snapshot. Changes nothing."""
         taken = Snapshots()
         taken.rows = self.entities.rows_of(int(agent), *AGENT)
         views = self.look([agent])
@@ -186,9 +187,7 @@ class Simulation(World):
             raise InputError(f"there is no style {style!r}: {suggestion(str(style), styles)}")
         if seconds is not None and not 0 < seconds <= math.inf:
             raise InputError(f"seconds must be more than zero, not {seconds}")
-        command_look(
-            self, self.entities.rows_of(agents, *AGENT), self._target(target), styles[style], seconds
-        )
+        command_look(self, self.entities.rows_of(agents, *AGENT), self._target(target), styles[style], seconds)
 
     def _target(self, target: Any) -> int | NDArray[np.float64]:
         if isinstance(target, str):

@@ -51,9 +51,7 @@ def _as_batch(images: ArrayLike) -> tuple[NDArray[np.uint8], bool]:
     try:
         array = np.asarray(images)
     except ValueError:
-        raise InputError(
-            "the images of a batch must have one size; pass others in calls of their own"
-        ) from None
+        raise InputError("the images of a batch must have one size; pass others in calls of their own") from None
     if array.dtype != np.uint8:
         raise InputError(f"images must be uint8, from 0 to 255, not {array.dtype}; scale and convert them")
     if array.ndim == 2:
@@ -67,8 +65,7 @@ def _at_input_size(images: NDArray[np.uint8]) -> NDArray[np.uint8]:
     if images.shape[1:3] == (INPUT, INPUT):
         return np.require(images, requirements=["C", "W"])
     resized = (
-        Image.fromarray(each).resize((INPUT, INPUT), Image.Resampling.BILINEAR, reducing_gap=1.5)
-        for each in images
+        Image.fromarray(each).resize((INPUT, INPUT), Image.Resampling.BILINEAR, reducing_gap=1.5) for each in images
     )
     return np.stack([np.asarray(each) for each in resized])
 

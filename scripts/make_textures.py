@@ -20,9 +20,7 @@ def courses(colour, joint, rows, length, spread, seed):
     for row in range(rows):
         for left in range(row % 2 * length // 2, 128, length):
             shade = tuple(
-                int(channel * factor)
-                for factor in [1 + random.uniform(-spread, spread)]
-                for channel in colour
+                int(channel * factor) for factor in [1 + random.uniform(-spread, spread)] for channel in colour
             )
             for x in (left, left - 128):
                 draw.rectangle([x + 1, row * height + 1, x + length - 1, (row + 1) * height - 1], shade)
@@ -85,9 +83,7 @@ def dartboard():
     draw.ellipse([0, 0, 127, 127], "#161616")
     for inset, colours in ((12, ("#c22", "#284")), (18, ("#161616", "#e8dcb8")), (56, ("#c22", "#c22"))):
         for sector in range(20):
-            draw.pieslice(
-                [inset, inset, 127 - inset, 127 - inset], 18 * sector, 18 * sector + 18, colours[sector % 2]
-            )
+            draw.pieslice([inset, inset, 127 - inset, 127 - inset], 18 * sector, 18 * sector + 18, colours[sector % 2])
     return image
 
 

@@ -49,12 +49,8 @@ class Attention(Component):
 
     inhibition: Choice = column(default="object", choices=Inhibition)
     temperature: Float = column(default=0.3, within=(0, 10))  # 0 always takes the highest cell
-    centre_bias: Float = column(
-        default=CENTRE_BIAS, within=(0.05, math.inf)
-    )  # its width, as a share of the view's
-    standing_bias: Float = column(
-        default=80.0, within=(10, math.inf)
-    )  # the width of the pull to straight ahead
+    centre_bias: Float = column(default=CENTRE_BIAS, within=(0.05, math.inf))  # its width, as a share of the view's
+    standing_bias: Float = column(default=80.0, within=(10, math.inf))  # the width of the pull to straight ahead
     walking_bias: Float = column(default=35.0, within=(10, math.inf))
     look_above: Float = column(default=0.08, within=(0, math.inf))  # weaker attention earns only a glance
     stare_above: Float = column(default=0.9, within=(0, math.inf))
@@ -72,18 +68,12 @@ class Memory(Component):
     short_capacity: Int = column(default=8, within=(1, 1024))
     short_duration: Float = column(default=20.0, within=_SECONDS)
     short_threshold: Float = column(default=0.1, within=_TRACE)
-    short_rehearsal: Float = column(
-        default=1.0, within=(LEAST_REHEARSAL, math.inf)
-    )  # to pass to long-term memory,
-    short_dwell: Float = column(
-        default=0.5, within=(0, math.inf)
-    )  # after so many seconds at the fixated spot
+    short_rehearsal: Float = column(default=1.0, within=(LEAST_REHEARSAL, math.inf))  # to pass to long-term memory,
+    short_dwell: Float = column(default=0.5, within=(0, math.inf))  # after so many seconds at the fixated spot
     long_capacity: Int = column(default=128, within=(1, 32768))
     long_duration: Float = column(default=1200.0, within=_SECONDS)
     long_threshold: Float = column(default=0.1, within=_TRACE)
-    covert: Float = column(
-        default=0.1, within=(0, 1)
-    )  # the share of a rule's rates away from the fixated spot
+    covert: Float = column(default=0.1, within=(0, 1))  # the share of a rule's rates away from the fixated spot
 
     time: Float = column()  # up to which the stages are reckoned
     focus_until: Float = column()
@@ -99,9 +89,7 @@ class Curiosity(Component):
     threshold: Float = column(default=0.03, within=(0, 10))  # on the attention map: lower is more curious
     novelty: Float = column(default=1.0, within=(0, 100))  # the extra attention to an unknown type of object
     slowing: Float = column(default=0.6, within=(0, 100))  # how much longer fixations are in a familiar place
-    patience: Float = column(
-        default=1.5, within=_SECONDS
-    )  # it is bored after so long with nothing to look at
+    patience: Float = column(default=1.5, within=_SECONDS)  # it is bored after so long with nothing to look at
 
     familiarity: Float = column()  # 0 to 1
     arousal: Float = column()  # 1 on waking; it lowers the threshold while it fades

@@ -160,9 +160,7 @@ def component(cls: _Class) -> _Class:
     cls.columns = {}
     for field in attrs.fields(cls):
         if not (isinstance(field.type, type) and issubclass(field.type, Column)):
-            raise TypeError(
-                f"annotate {cls.__name__}.{field.name} as Float, Int, Bool, Vector, Choice or Struct"
-            )
+            raise TypeError(f"annotate {cls.__name__}.{field.name} as Float, Int, Bool, Vector, Choice or Struct")
         cls.columns[field.name] = field.type(cls, field.name, dict(field.metadata))
         setattr(cls, field.name, cls.columns[field.name])
     cls.dtype = np.dtype([(name, each.dtype) for name, each in cls.columns.items()], align=True)

@@ -177,11 +177,7 @@ class Entities:
         self._witness = esper.get_component(_NeverAttached)
         self._queries.clear()
         alive = {
-            entity: {
-                type(each): each
-                for each in esper.components_for_entity(entity)
-                if isinstance(each, Component)
-            }
+            entity: {type(each): each for each in esper.components_for_entity(entity) if isinstance(each, Component)}
             for entity in esper.get_entities()
         }
         # Taking off comes first, since an instance may have moved from one entity to another.
@@ -241,9 +237,7 @@ class Entities:
 def _require_unowned(instance: object) -> None:
     if isinstance(instance, Component) and instance._home is not None:
         name = type(instance).__name__
-        raise InputError(
-            f"this {name} already belongs to entity {instance._home[1]}; make a new {name} for each"
-        )
+        raise InputError(f"this {name} already belongs to entity {instance._home[1]}; make a new {name} for each")
 
 
 def _doubled(array: NDArray[Any]) -> NDArray[Any]:

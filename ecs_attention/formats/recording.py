@@ -52,9 +52,7 @@ class Recorder:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        self.close(
-            "finished" if kind is None else "interrupted" if issubclass(kind, KeyboardInterrupt) else "failed"
-        )
+        self.close("finished" if kind is None else "interrupted" if issubclass(kind, KeyboardInterrupt) else "failed")
 
     def close(self, status: str = "finished") -> None:
         if self.info["status"] == "running":
@@ -106,9 +104,7 @@ class Recorder:
     def _add_events(self, events: NDArray[Any]) -> None:
         if len(events):
             kinds = pa.array(self._sim.events.kinds).take(events["kind"])
-            self._tables["events"].add(
-                kind=kinds, **{name: events[name] for name in ("time", "agent", "target")}
-            )
+            self._tables["events"].add(kind=kinds, **{name: events[name] for name in ("time", "agent", "target")})
 
     def _add_fixations(self, fixations: NDArray[Any]) -> None:
         if len(fixations):

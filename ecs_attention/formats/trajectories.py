@@ -62,9 +62,7 @@ class Trajectories:
     frame_rate: float
 
 
-def read_trajectories(
-    path: Path, *, unit: Unit | None = None, frame_rate: float | None = None
-) -> Trajectories:
+def read_trajectories(path: Path, *, unit: Unit | None = None, frame_rate: float | None = None) -> Trajectories:
     """Read a file. `unit` and `frame_rate` are needed where its header does not state them."""
     try:
         table = _Table.from_text(_read_text(path))
@@ -170,9 +168,7 @@ class _Table:
             )
         for name, index in self.columns.items():
             if "," in cells[index] or not _NUMBER.fullmatch(cells[index]):
-                return (
-                    f"{name} is {cells[index][:40]!r}; write a plain number such as 1234.5, or delete the row"
-                )
+                return f"{name} is {cells[index][:40]!r}; write a plain number such as 1234.5, or delete the row"
         return f"{line.strip()[:40]!r} cannot be read; write plain numbers such as 1234.5, or delete the row"
 
 
@@ -230,9 +226,7 @@ def _columns(above: str, width: int) -> dict[str, int]:
         misplaced = any(places[name] not in ([], [index]) for index, name in enumerate(_NEEDED))
         named = len(cells) == width and (places["id"] or places["frame"]) and not any(map(str.isdigit, cells))
         if named and (misplaced or len(unclear) == 1):
-            raise InputError(
-                f"line {number}: needs exactly one column named {unclear[0]!r}; rename the columns"
-            )
+            raise InputError(f"line {number}: needs exactly one column named {unclear[0]!r}; rename the columns")
     return {name: index for index, name in enumerate(_COLUMN_NAMES)}
 
 
@@ -309,9 +303,7 @@ def _resolve_settings(header: str, unit: Unit | None, frame_rate: float | None) 
         wanted = ['`unit` ("m", "cm" or "mm")'] * (unit is None) + ["`frame_rate` (frames a second)"] * (
             frame_rate is None
         )
-        raise InputError(
-            f"its header does not say how to read it; set {' and '.join(wanted)} in the world file"
-        )
+        raise InputError(f"its header does not say how to read it; set {' and '.join(wanted)} in the world file")
     if unit not in _PER_METRE:
         raise InputError(f'`unit` is {unit!r}; choose "m", "cm" or "mm"')
     if not 0 < frame_rate < math.inf:
@@ -334,7 +326,5 @@ def _agreed(key: str, given: _Setting | None, stated: set[_Setting]) -> _Setting
     if len(stated) > 1:
         raise InputError(f"its header gives the {key} as both {says}; correct the header")
     if stated and given is not None and given not in stated:
-        raise InputError(
-            f"`{key}` is {given} but the header says {says}; remove `{key}` or correct the header"
-        )
+        raise InputError(f"`{key}` is {given} but the header says {says}; remove `{key}` or correct the header")
     return next(iter(stated), given)

@@ -119,9 +119,7 @@ def _confirm(fixation: Record, camera: Record, focus: int, depth: float, things:
 def _is_candidate(patch: Record, percepts: Percepts, view: int) -> bool:
     """What is already at the fixated spot needs no gaze shift."""
     stimulus = percepts.stimuli[view, patch.stimulus]
-    return bool(
-        stimulus.recognised and not (stimulus.attended and math.hypot(patch.x, patch.y) < SPOT_TANGENT)
-    )
+    return bool(stimulus.recognised and not (stimulus.attended and math.hypot(patch.x, patch.y) < SPOT_TANGENT))
 
 
 @inline
@@ -137,9 +135,7 @@ def _set_drive(drive: Array, values: Array, threshold: float, percepts: Percepts
 
 
 @inline
-def _bias(
-    drive: Array, camera: Record, attention: Record, gaze: Record, transform: Record, motion: Record
-) -> None:
+def _bias(drive: Array, camera: Record, attention: Record, gaze: Record, transform: Record, motion: Record) -> None:
     """Favour the middle of the view and the way the body faces, and rule out what cannot be turned to."""
     walking = math.hypot(motion.velocity[0], motion.velocity[1]) > _WALKING
     width = attention.walking_bias if walking else attention.standing_bias

@@ -39,9 +39,7 @@ def update_curiosity(
             curiosity.updated = curiosity.last_drawn = tick.start
         elapsed, curiosity.updated = tick.start - curiosity.updated, tick.start
         known = _known_share(maps.saliency[view], maps.uncertainty[view])
-        curiosity.familiarity = known + (curiosity.familiarity - known) * math.exp(
-            -elapsed / _FAMILIARITY_TIME
-        )
+        curiosity.familiarity = known + (curiosity.familiarity - known) * math.exp(-elapsed / _FAMILIARITY_TIME)
         curiosity.arousal *= math.exp(-elapsed / _AROUSAL_TIME)
 
         drawn_by = percepts.summaries[view].winner

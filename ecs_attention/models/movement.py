@@ -40,18 +40,12 @@ def follow_tracks(followers: Followers, rows: Array, keyframes: Table, time: flo
             moment -= lap * (last - first)
         before, after = _around(own, moment)
         share = (
-            min(max((moment - before.time) / (after.time - before.time), 0.0), 1.0)
-            if after.time > before.time
-            else 0.0
+            min(max((moment - before.time) / (after.time - before.time), 0.0), 1.0) if after.time > before.time else 0.0
         )
         for axis in range(3):
-            transform.position[axis] = before.position[axis] + share * (
-                after.position[axis] - before.position[axis]
-            )
+            transform.position[axis] = before.position[axis] + share * (after.position[axis] - before.position[axis])
             # The way back to the start of an open track is no motion.
-            motion.last_position[axis] -= (lap - track.lap) * (
-                own[len(own) - 1].position[axis] - own[0].position[axis]
-            )
+            motion.last_position[axis] -= (lap - track.lap) * (own[len(own) - 1].position[axis] - own[0].position[axis])
         transform.heading = wrapped(before.heading + share * wrapped(after.heading - before.heading))
         track.lap = lap
 
@@ -73,9 +67,7 @@ def measure_motion(
     fading = math.exp(-dt / _FLICKER_TIME)
     for row in rows:
         motion, transform, appearance = motions[row], transforms[row], appearances[row]
-        brightness = (
-            appearance.brightness * (appearance.colour[0] + appearance.colour[1] + appearance.colour[2]) / 3
-        )
+        brightness = appearance.brightness * (appearance.colour[0] + appearance.colour[1] + appearance.colour[2]) / 3
         squared_speed = 0.0
         for axis in range(3):
             motion.velocity[axis] = (transform.position[axis] - motion.last_position[axis]) / dt
@@ -98,8 +90,7 @@ def steady_headings(time: NDArray[np.float64], xy: NDArray[np.float64]) -> NDArr
     """The way one person faces along a recorded path: along the direction of travel with the sway of each
     step smoothed out, and while standing, turning evenly from the way they came to the way they will go."""
     later, earlier = (
-        np.stack([np.interp(time + shift, time, axis) for axis in xy.T])
-        for shift in (_HEADING_REACH, -_HEADING_REACH)
+        np.stack([np.interp(time + shift, time, axis) for axis in xy.T]) for shift in (_HEADING_REACH, -_HEADING_REACH)
     )
     dx, dy = later - earlier
     seconds = np.minimum(time + _HEADING_REACH, time[-1]) - np.maximum(time - _HEADING_REACH, time[0])

@@ -1,4 +1,4 @@
-"""The character's body: its skeleton, and its mesh at four levels of detail.
+"""The character's body: its skeleton, and its mesh at six levels of detail.
 
 The body is one unit tall, stands on the origin and faces +x; its left is +y. Every part is rigid.
 """
@@ -77,9 +77,11 @@ _SQUARE = 2**0.5  # a four-sided ring reaches its radius only at the corners
 def body_levels() -> list[Level]:
     return [
         Level(list(_close()), 0.0),
-        Level(list(_near()), 0.008),
-        Level(list(_far()), 0.025),
-        Level(list(_distant()), 0.05),
+        Level(list(_near()), 0.006),
+        Level(list(_middling()), 0.013),
+        Level(list(_far()), 0.026),
+        Level(list(_distant()), 0.045),
+        Level(list(_speck()), 0.06),
     ]
 
 
@@ -116,9 +118,7 @@ def _eye(bone: int, y: float) -> Iterator[Surface]:
     iris = _ball((EYE_FORWARD + 0.0105, y, EYE_HEIGHT), (0.007, 0.017, 0.014), 4, 3, bone, Paint.TINT)
     yield _shaded(iris, (0.14, 0.1, 0.08))
     # A dome over the eye, tipped back when open and forward when shut.
-    lid = loft(_round((0, 0.0175), (0.011, 0.0135), (0.0165, 0)), 6).transformed(
-        placement(centre, (0, -35, 0))
-    )
+    lid = loft(_round((0, 0.0175), (0.011, 0.0135), (0.0165, 0)), 6).transformed(placement(centre, (0, -35, 0)))
     yield _shaded(attrs.evolve(lid, bone=Bone.LIDS, paint=Paint.SKIN), (0.88, 0.85, 0.85))
 
 
@@ -126,9 +126,7 @@ def _near() -> Iterator[Surface]:
     yield _limb([(0.47, 0.066, 0.105), (0.56, 0.064, 0.1)], 6, Bone.ROOT, Paint.TROUSERS)
     yield _limb([(0.55, 0.07, 0.098), (0.81, 0.072, 0.118), (0.855, 0, 0)], 6, Bone.TORSO, Paint.TOP)
     yield _limb([(0.835, 0.025, 0.025), (0.9, 0.062, 0.053), (0.96, 0.06, 0.053)], 6, Bone.HEAD, Paint.SKIN)
-    yield _limb(
-        [(0.92, 0.06, 0.058), (0.975, 0.062, 0.054), (1.005, 0, 0)], 6, Bone.HEAD, Paint.HAIR, x=-0.01
-    )
+    yield _limb([(0.92, 0.06, 0.058), (0.975, 0.062, 0.054), (1.005, 0, 0)], 6, Bone.HEAD, Paint.HAIR, x=-0.01)
     for side, y in _SIDES:
         arm, leg = y * _SHOULDER_APART, y * _HIP_APART
         yield _limb(_round((_ELBOW, 0.031), (0.815, 0.038)), 4, Bone.LEFT_ARM + side, Paint.TOP, arm)
@@ -139,23 +137,42 @@ def _near() -> Iterator[Surface]:
         yield _limb([(0, 0.095, 0.045), (0.07, 0, 0)], 4, Bone.LEFT_SHIN + side, Paint.SHOES, leg, x=0.02)
 
 
-def _far() -> Iterator[Surface]:
-    yield from _bust()
+def _middling() -> Iterator[Surface]:
+    yield _limb([(0.52, 0.075, 0.12), (0.835, 0.072, 0.14)], 4, Bone.TORSO, Paint.TOP)
+    yield from _head()
     for side, y in _SIDES:
-        yield _limb(
-            _round((0, 0.045), (0.52, 0.075)), 3, Bone.LEFT_THIGH + side, Paint.TROUSERS, y * _HIP_APART
-        )
+        arm, leg = y * _SHOULDER_APART, y * _HIP_APART
+        yield _limb(_round((0.45, 0.025), (0.82, 0.038)), 3, Bone.LEFT_ARM + side, Paint.TOP, arm)
+        yield _limb(_round((_KNEE, 0.05), (0.53, 0.07)), 3, Bone.LEFT_THIGH + side, Paint.TROUSERS, leg)
+        yield _limb(_round((0, 0.04), (_KNEE, 0.05)), 3, Bone.LEFT_SHIN + side, Paint.TROUSERS, leg)
+
+
+def _far() -> Iterator[Surface]:
+    yield _trunk()
+    yield from _head()
+    for side, y in _SIDES:
+        yield _limb(_round((0, 0.04), (0.52, 0.068)), 3, Bone.LEFT_THIGH + side, Paint.TROUSERS, y * _HIP_APART)
 
 
 def _distant() -> Iterator[Surface]:
-    yield from _bust()
-    yield _limb([(0, 0.04, 0.06 * _SQUARE), (0.52, 0.08, 0.095 * _SQUARE)], 4, Bone.ROOT, Paint.TROUSERS)
+    yield _trunk()
+    yield from _head()
+    yield _limb([(0, 0.04, 0.052 * _SQUARE), (0.52, 0.065, 0.082 * _SQUARE)], 4, Bone.ROOT, Paint.TROUSERS)
 
 
-def _bust() -> Iterator[Surface]:
-    """Torso and arms in one block, and a head."""
-    block = [(0.51, 0.055 * _SQUARE, 0.125 * _SQUARE), (0.835, 0.055 * _SQUARE, 0.135 * _SQUARE)]
-    yield _limb(block, 4, Bone.TORSO, Paint.TOP)
+def _speck() -> Iterator[Surface]:
+    yield _limb([(-0.03, 0, 0), (0.52, 0.1, 0.17)], 4, Bone.ROOT, Paint.TROUSERS)
+    yield _trunk()
+    yield _limb(_round((0.835, 0.1), (1.03, 0)), 4, Bone.HEAD, Paint.SKIN)
+
+
+def _trunk() -> Surface:
+    """Torso and arms in one block."""
+    block = [(0.51, 0.048 * _SQUARE, 0.105 * _SQUARE), (0.835, 0.048 * _SQUARE, 0.12 * _SQUARE)]
+    return _limb(block, 4, Bone.TORSO, Paint.TOP)
+
+
+def _head() -> Iterator[Surface]:
     yield _limb(_round((0.83, 0.04), (0.95, 0.072)), 4, Bone.HEAD, Paint.SKIN)
     yield _limb(_round((0.95, 0.08), (1.02, 0)), 4, Bone.HEAD, Paint.HAIR)
 
@@ -168,12 +185,8 @@ def _limb(rings: _Rings, sides: int, bone: int, paint: Paint, y: float = 0, x: f
     return attrs.evolve(loft(rings, sides).transformed(placement((x, y, 0))), bone=bone, paint=paint)
 
 
-def _ball(
-    centre: Sequence[float], size: Sequence[float], sides: int, bands: int, bone: int, paint: Paint
-) -> Surface:
-    return attrs.evolve(
-        sphere(sides, bands).transformed(placement(centre, scale=size)), bone=bone, paint=paint
-    )
+def _ball(centre: Sequence[float], size: Sequence[float], sides: int, bands: int, bone: int, paint: Paint) -> Surface:
+    return attrs.evolve(sphere(sides, bands).transformed(placement(centre, scale=size)), bone=bone, paint=paint)
 
 
 def _shaded(surface: Surface, colour: tuple[float, float, float]) -> Surface:

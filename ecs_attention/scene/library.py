@@ -98,21 +98,20 @@ class Library:
         ]
         return self._model(pieces, len(triangles["corners"]))
 
-    def add_levels(self, levels: Sequence[Level], bounds: NDArray[np.floating]) -> int:
-        """Add a jointed model, whose levels were made by hand and whose every pose stays within bounds."""
-        runs = []
+    def add_levels(self, levels: Sequence[Level], bounds: NDArray[np.floating] | None = None) -> int:
+        """Add a model whose levels were made by hand. A jointed one needs bounds that hold its every pose."""
+        runs, corners = [], []
         for mesh, error in levels:
             triangles = self._triangles(mesh)
-            corners = triangles["corners"]
-            runs.append(self._level(triangles, Selection(np.arange(len(corners)), corners, error)))
-        return self._model([self._piece(runs, bounds)], sum(len(part.corners) for part in levels[0].mesh))
+            corners.append(triangles["corners"])
+            runs.append(self._level(triangles, Selection(np.arange(len(corners[-1])), corners[-1], error)))
+        piece = self._piece(runs, _bounds(np.concatenate(corners)) if bounds is None else bounds)
+        return self._model([piece], len(corners[0]))
 
     def _model(self, pieces: list[int], triangles: int) -> int:
         own = self._stores.pieces.filled[pieces]
         centre = ((own["centre"] - own["half"]).min(axis=0) + (own["centre"] + own["half"]).max(axis=0)) / 2
-        return int(
-            self._stores.models.append(np.array([(pieces[0], pieces[-1] + 1, triangles, centre)], MODEL))
-        )
+        return int(self._stores.models.append(np.array([(pieces[0], pieces[-1] + 1, triangles, centre)], MODEL)))
 
     def _piece(self, runs: list[tuple[float, int, int]], bounds: NDArray[np.floating]) -> int:
         piece = np.zeros(1, PIECE)
@@ -156,9 +155,7 @@ class Library:
             return PLAIN
         if material not in self._materials:
             textures = (*self._texture(material.texture), *self._texture(material.emissive_texture))
-            record = np.array(
-                [(*textures, material.emissive, material.cutoff, (*material.clamp, 0, 0))], MATERIAL
-            )
+            record = np.array([(*textures, material.emissive, material.cutoff, (*material.clamp, 0, 0))], MATERIAL)
             self._materials[material] = self._stores.materials.append(record)
         return self._materials[material]
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecs_attention.scene.mesh import Surface, flat_normals, unit
 
 _SIDES = 20
+_FEWER_SIDES = (4, 6, 8, 12)
 _QUAD = np.array([[0, 1, 2], [0, 2, 3]])
 _QUAD_UVS = np.array([[0, 1], [1, 1], [1, 0], [0, 0]])
 
@@ -27,23 +28,52 @@ def plane() -> Surface:
     return _surface(corners, flat_normals(corners), _QUAD_UVS[_QUAD])
 
 
-def sphere(sides: int = _SIDES, bands: int = _SIDES // 2) -> Surface:
+def sphere(sides: int, bands: int) -> Surface:
     latitudes = np.linspace(-np.pi / 2, np.pi / 2, bands + 1)
     radii = np.cos(latitudes).round(9) / 2
     return loft(list(zip(np.sin(latitudes) / 2, radii, radii, strict=True)), sides)
 
 
-def cylinder() -> Surface:
-    return loft([(-0.5, 0, 0), (-0.5, 0.5, 0.5), (0.5, 0.5, 0.5), (0.5, 0, 0)], _SIDES, smooth=False)
+def cylinder(sides: int) -> Surface:
+    return loft([(-0.5, 0, 0), (-0.5, 0.5, 0.5), (0.5, 0.5, 0.5), (0.5, 0, 0)], sides, smooth=False)
 
 
-def cone() -> Surface:
-    return loft([(-0.5, 0, 0), (-0.5, 0.5, 0.5), (0.5, 0, 0)], _SIDES, smooth=False)
+def cone(sides: int) -> Surface:
+    return loft([(-0.5, 0, 0), (-0.5, 0.5, 0.5), (0.5, 0, 0)], sides, smooth=False)
 
 
-SHAPES: dict[str, Callable[[], Surface]] = {
-    shape.__name__: shape for shape in (box, plane, sphere, cylinder, cone)
+_FLAT: dict[str, Callable[[], Surface]] = {"box": box, "plane": plane}
+_ROUND: dict[str, Callable[[int], Surface]] = {
+    "sphere": lambda sides: sphere(sides, (sides + 1) // 2),
+    "cylinder": cylinder,
+    "cone": cone,
 }
+
+
+def shape(name: str, tolerance: float = 0.0) -> Surface:
+    """A shape with as few sides as keep its outline within a tolerance of the true one."""
+    if name in _FLAT:
+        return _FLAT[name]()
+    sides = next((sides for sides in _FEWER_SIDES if _outline_error(sides) <= tolerance), _SIDES)
+    # Swollen so that it strays as far outside the true outline as inside.
+    swelling = 1 if sides == _SIDES else 1 + 2 * _outline_error(sides)
+    scale = swelling, swelling, swelling if name == "sphere" else 1
+    return _ROUND[name](sides).transformed(placement(scale=scale))
+
+
+def _outline_error(sides: int) -> float:
+    """How far a polygon that straddles a circle one unit wide strays from it."""
+    return float(np.tan(np.pi / (2 * sides)) ** 2 / 2)
+
+
+def tolerances(width: float) -> list[float]:
+    """Those at which a round shape of a width loses sides, from 0 up."""
+    return [0.0, *(1.001 * width * _outline_error(sides) for sides in reversed(_FEWER_SIDES) if width)]
+
+
+def round_width(name: str, size: ArrayLike) -> float:
+    """The width that a shape's tolerance is a share of; 0 if it is not round."""
+    return float(np.max(np.asarray(size)[: 3 if name == "sphere" else 2])) if name in _ROUND else 0.0
 
 
 def loft(rings: Sequence[tuple[float, float, float]], sides: int, *, smooth: bool = True) -> Surface:
@@ -92,9 +122,7 @@ def _surface(corners: NDArray[np.floating], normals: ArrayLike, uvs: ArrayLike) 
     )
 
 
-def placement(
-    position: ArrayLike = 0, rotation: ArrayLike = (0, 0, 0), scale: ArrayLike = 1
-) -> NDArray[np.float64]:
+def placement(position: ArrayLike = 0, rotation: ArrayLike = (0, 0, 0), scale: ArrayLike = 1) -> NDArray[np.float64]:
     """The 4x4 matrix that scales, turns about x, then y, then z (in degrees), and moves."""
     matrix = np.eye(4)
     matrix[:3, :3] *= scale

@@ -18,8 +18,7 @@ def mip_chain(image: NDArray[np.uint8]) -> tuple[NDArray[np.int32], int]:
     power = min(_MAX_POWER, (max(image.shape[:2]) - 1).bit_length())
     # Band by band, because Pillow would otherwise blacken what is transparent, and a material may ignore alpha.
     bands = [
-        band.resize((1 << power, 1 << power), Image.Resampling.BILINEAR)
-        for band in Image.fromarray(image).split()
+        band.resize((1 << power, 1 << power), Image.Resampling.BILINEAR) for band in Image.fromarray(image).split()
     ]
     levels = [np.stack([band.reduce(1 << level) for band in bands], axis=-1) for level in range(power + 1)]
     return np.concatenate([level.view(np.int32).ravel() for level in levels]), power

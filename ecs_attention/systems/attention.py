@@ -45,6 +45,4 @@ def command_look(
         rows = rows[rows != row]
     else:
         aim["point"] = target
-    command(
-        world.table(Fixation), rows, world.entities.entity_of, aim, things(world), world.random_key("command")
-    )
+    command(world.table(Fixation), rows, world.entities.entity_of, aim, things(world), world.random_key("command"))

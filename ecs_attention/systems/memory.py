@@ -36,9 +36,7 @@ class MemorySystem(System):
         if len(rows := snapshots.rows):
             own, entities = minds(sim, rows), sim.entities
             log = _room_for_events(sim.events, own, len(rows))
-            encode_all(
-                own, rows, entities.entity_of, snapshots.percepts, entities.row_of, sim.table(Transform), log
-            )
+            encode_all(own, rows, entities.entity_of, snapshots.percepts, entities.row_of, sim.table(Transform), log)
 
 
 def minds(world: World, rows: NDArray[np.int64]) -> Minds:
@@ -118,10 +116,7 @@ def recollect(world: World, agent: int) -> Recollection:
     _wait(world, own, np.zeros(1, np.int64), rows, Log(EVENT))
     return Recollection(
         *(
-            {
-                int(entry["entity"]): _remembered(entry, stage != SENSORY)
-                for entry in own.stages[stage][0, :count]
-            }
+            {int(entry["entity"]): _remembered(entry, stage != SENSORY) for entry in own.stages[stage][0, :count]}
             for stage, count in enumerate(own.memories["counts"][0])
         )
     )
@@ -129,9 +124,7 @@ def recollect(world: World, agent: int) -> Recollection:
 
 def _remembered(entry: np.void, observed: bool) -> Remembered:
     fields = {name: entry[name].tolist() for name in entry.dtype.names or ()}
-    observation = Observation(
-        time=fields["observed_at"], position=tuple(fields["position"]), heading=fields["heading"]
-    )
+    observation = Observation(time=fields["observed_at"], position=tuple(fields["position"]), heading=fields["heading"])
     return Remembered(
         **{name: fields[name] for name in ("entity", "decay", "rehearsal", "dwell", "uncertainty", "pixels")},
         trace=float(fields["strength"] * np.exp(-fields["decay"] * fields["age"])),

@@ -47,18 +47,14 @@ def follow_timetable(world: World, time: float) -> None:
     timetable = world.resource(Timetable)
     for index, (times, names, type_name, values) in enumerate(timetable.arrivals):
         if count := int(np.searchsorted(times, time + _ON_TIME)):
-            spawn_agents(
-                world, names[:count], type_name, {key: array[:count] for key, array in values.items()}, time
-            )
+            spawn_agents(world, names[:count], type_name, {key: array[:count] for key, array in values.items()}, time)
             rest = {key: array[count:] for key, array in values.items()}
             timetable.arrivals[index] = Arrivals(times[count:], names[count:], type_name, rest)
     if len(rows := world.rows(Track, Transform)):
         first, end, keyframes = world[Track.first][rows], world[Track.end][rows], timetable.keyframes.filled
         if len(astray := rows[(first < 0) | (end <= first) | (end > len(keyframes))]):
             raise InputError(f"the Track of entity {world.ids(astray[0])} names keyframes that do not exist")
-        follow_tracks(
-            Followers(world.table(Track), world.table(Transform), world.table(Motion)), rows, keyframes, time
-        )
+        follow_tracks(Followers(world.table(Track), world.table(Transform), world.table(Motion)), rows, keyframes, time)
 
 
 class FlashSystem(System):

@@ -65,12 +65,8 @@ def spawn_objects(world: World, names: Sequence[str], type_name: str, values: Va
     return _spawn(world, names, type_name, values, [Transform(), Appearance()])
 
 
-def spawn_agents(
-    world: World, names: Sequence[str], type_name: str, values: Values, time: float
-) -> NDArray[np.int64]:
-    agents = _spawn(
-        world, names, type_name, values, [*(kind() for kind in AGENT), Body(), Appearance(model=BODY)]
-    )
+def spawn_agents(world: World, names: Sequence[str], type_name: str, values: Values, time: float) -> NDArray[np.int64]:
+    agents = _spawn(world, names, type_name, values, [*(kind() for kind in AGENT), Body(), Appearance(model=BODY)])
     world.events.add("entered", time, agents)
     return agents
 

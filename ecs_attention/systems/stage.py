@@ -43,9 +43,7 @@ class Stage:
         somewhere = world[Transform.position][rows[0]] if len(rows) else np.zeros(3)
         scene = Scene(geometry, self._instances[: len(rows)], self._boxes[:groups], self._setting(somewhere))
 
-        place_instances(
-            scene, rows, entities, world.table(Transform), world.table(Appearance), _codes(world, rows)
-        )
+        place_instances(scene, rows, entities, world.table(Transform), world.table(Appearance), _codes(world, rows))
         bodies = world.rows(Transform, Appearance, Body)
         which = np.searchsorted(entities[rows], entities[bodies])
         pose_bodies(scene.instances, which, bodies, world.table(Body), world.table(Gaze), world.table(Blink))
@@ -65,9 +63,7 @@ class Stage:
             math.sin(elevation),
         )
         origin = np.nan_to_num(somewhere / _ORIGIN_STEP).round() * _ORIGIN_STEP
-        return np.array(
-            [(origin, to_sun, light.sun, light.ambient, light.fill, light.zenith, light.horizon)], SETTING
-        )
+        return np.array([(origin, to_sun, light.sun, light.ambient, light.fill, light.zenith, light.horizon)], SETTING)
 
 
 def _codes(world: World, rows: NDArray[np.int64]) -> NDArray[np.int64]:

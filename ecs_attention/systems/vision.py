@@ -65,9 +65,7 @@ class VisionSystem(System):
 
 def cameras(world: World, rows: NDArray[np.int64]) -> Table:
     aimed = np.zeros(len(rows), CAMERA)
-    aim_cameras(
-        aimed, rows, world.entities.entity_of, world.table(Transform), world.table(Gaze), world.table(Vision)
-    )
+    aim_cameras(aimed, rows, world.entities.entity_of, world.table(Transform), world.table(Gaze), world.table(Vision))
     return aimed
 
 

@@ -142,17 +142,13 @@ def test_bare_triangle_is_grey_flat_and_z_up(read):
     assert surface.corners.tolist() == [[[0, -2, 0], [1, -2, 0], [0, -2, 1]]]
     assert surface.normals.tolist() == [[[0, -1, 0]] * 3]
     assert_allclose(surface.colours, [[[0.8, 0.8, 0.8, 1]] * 3])
-    assert {a.dtype.name for a in (surface.corners, surface.normals, surface.colours, surface.uvs)} == {
-        "float32"
-    }
+    assert {a.dtype.name for a in (surface.corners, surface.normals, surface.colours, surface.uvs)} == {"float32"}
 
 
 def test_node_transforms_nest(read):
     model = Model()
     model.node.update(scale=[2, 1, 1], rotation=[0, 0, 0.5**0.5, 0.5**0.5], translation=[1, 0, 0])
-    model.header["nodes"].append(
-        {"children": [0], "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 5, 1]}
-    )
+    model.header["nodes"].append({"children": [0], "matrix": [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 5, 1]})
     model.header["scenes"] = [{"nodes": [1]}]
     assert_allclose(only(read(model)).corners, [[[1, 0, 5], [1, 2, 5], [0, 0, 5]]], atol=1e-6)
 
@@ -305,9 +301,7 @@ def test_material_settings(read, settings, field, value):
 def test_two_blended_materials_warn_once_and_share_their_image(read):
     model = Model()
     model.texture()
-    model.header["materials"][0].update(
-        alphaMode="BLEND", emissiveFactor=[1, 1, 1], emissiveTexture={"index": 0}
-    )
+    model.header["materials"][0].update(alphaMode="BLEND", emissiveFactor=[1, 1, 1], emissiveTexture={"index": 0})
     model.header["materials"] *= 2
     model.header["meshes"][0]["primitives"].append({**model.primitive, "material": 1})
     with pytest.warns(InputWarning, match="blended") as caught:
@@ -563,9 +557,7 @@ def triangles_in(path):
 
 def test_published_models_load_whole_or_are_refused_by_name(data):
     unsupported = {"MeshPrimitiveModes": "points or lines", "Black_F_1_Busi": "EXT_meshopt_compression"}
-    paths = [
-        path for path in (data / "scenes").rglob("*") if path.suffix in (".gltf", ".glb", ".vrm", ".obj")
-    ]
+    paths = [path for path in (data / "scenes").rglob("*") if path.suffix in (".gltf", ".glb", ".vrm", ".obj")]
     assert len(paths) == 44
     for path in paths:
         if path.stem in unsupported:
@@ -597,7 +589,5 @@ def test_published_figures_stand_upright(data, name):
 def test_published_encodings_of_one_model_agree(data, first, second):
     one, other = (read_mesh(data / "scenes" / name) for name in (first, second))
     for field in ("corners", "uvs"):
-        assert_allclose(
-            *(np.sort(joined(parts, field).mean(axis=1), axis=0) for parts in (one, other)), atol=2e-3
-        )
+        assert_allclose(*(np.sort(joined(parts, field).mean(axis=1), axis=0) for parts in (one, other)), atol=2e-3)
     assert_allclose(only(one).material.texture, only(other).material.texture)

@@ -31,9 +31,7 @@ def read_bytes(path: Path) -> bytes:
 def linked_path(folder: Path, link: str) -> Path | None:
     """The file that a link from `folder` means, if it exists."""
     if _REMOTE.match(link):
-        raise InputError(
-            f"links to {link!r}, which is never fetched; copy it beside the model and link to that"
-        )
+        raise InputError(f"links to {link!r}, which is never fetched; copy it beside the model and link to that")
     path = folder / link.replace("\\", "/")
     # Exporters write paths of their own machine; the file then usually travels beside the model.
     try:

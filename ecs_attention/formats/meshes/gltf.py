@@ -29,9 +29,7 @@ def read_gltf(path: Path, to_z_up: Floats, notes: set[str]) -> dict[str, list[Su
     matrices = world_matrices(file)
     nodes = {index: node for index, node in enumerate(file.header.get("nodes", [])) if "mesh" in node}
     if outside := len(nodes.keys() - matrices.keys()):
-        notes.add(
-            f"only the default scene is read, which leaves out {outside} of its meshes; move them into it"
-        )
+        notes.add(f"only the default scene is read, which leaves out {outside} of its meshes; move them into it")
     counts = {index: _node_triangles(file, node) for index, node in nodes.items() if index in matrices}
     check_triangle_count(sum(counts.values()))
     shown = [index for index, triangles in counts.items() if triangles]
@@ -53,9 +51,7 @@ def _primitive_triangles(file: GltfFile, primitive: Json) -> int:
             f"has points or lines (primitive mode {mode!r}), and only triangles can be seen; "
             "export it without loose points and edges"
         )
-    corners = int(
-        file.item("accessors", primitive.get("indices", primitive["attributes"]["POSITION"]))["count"]
-    )
+    corners = int(file.item("accessors", primitive.get("indices", primitive["attributes"]["POSITION"]))["count"])
     if corners < 0 or (mode == _TRIANGLES and corners % 3):
         raise InputError(f"has a list of {corners} corners, which is not whole triangles; export it again")
     return corners // 3 if mode == _TRIANGLES else max(corners - 2, 0)
@@ -137,11 +133,7 @@ class _Scene:
         )
 
     def _triangles(self, primitive: Json, vertices: int) -> NDArray[np.intp]:
-        order = (
-            self.arrays.stored(primitive["indices"]).ravel()
-            if "indices" in primitive
-            else np.arange(vertices)
-        )
+        order = self.arrays.stored(primitive["indices"]).ravel() if "indices" in primitive else np.arange(vertices)
         if order.min() < 0 or order.max() >= vertices:
             raise InputError(f"has a vertex index out of range in a mesh of {vertices}; export it again")
         mode = primitive.get("mode", _TRIANGLES)
@@ -154,9 +146,7 @@ class _Scene:
         skin = self.file.item("skins", index)
         joints = np.array([self.matrices[joint][:3] for joint in skin["joints"]], np.float32)
         if "inverseBindMatrices" in skin:
-            joints = (
-                joints @ self.arrays.floats(skin["inverseBindMatrices"]).reshape(-1, 4, 4).mT[: len(joints)]
-            )
+            joints = joints @ self.arrays.floats(skin["inverseBindMatrices"]).reshape(-1, 4, 4).mT[: len(joints)]
         sets = list(takewhile(lambda number: f"JOINTS_{number}" in attributes, count()))
         chosen = np.hstack([self.arrays.stored(attributes[f"JOINTS_{number}"])[rows] for number in sets])
         weights = np.hstack([self.arrays.floats(attributes[f"WEIGHTS_{number}"], rows) for number in sets])

@@ -109,9 +109,7 @@ class GltfMaterials:
             kinds = list(texture.get("extensions", {}))
             raise InputError(f"has a texture with no PNG, JPEG or WebP image {kinds}; export it with one")
         sampler = self._file.item("samplers", texture["sampler"]) if "sampler" in texture else {}
-        wrap_u, wrap_v = (
-            sampler[axis] if sampler.get(axis) in (_CLAMP, _MIRROR) else 0 for axis in ("wrapS", "wrapT")
-        )
+        wrap_u, wrap_v = (sampler[axis] if sampler.get(axis) in (_CLAMP, _MIRROR) else 0 for axis in ("wrapS", "wrapT"))
         transform = extension(use, "KHR_texture_transform")
         mapping = Mapping(
             uv_set=int((use | transform).get("texCoord", 0)),
@@ -128,9 +126,7 @@ class GltfMaterials:
             image = self._file.item("images", index)
             uri = image.get("uri")
             content = self._file.linked(uri) if uri else self._file.view(image["bufferView"])
-            pixels = decode_texture(
-                content, uri if uri and not uri.startswith("data:") else f"images[{index}]"
-            )
+            pixels = decode_texture(content, uri if uri and not uri.startswith("data:") else f"images[{index}]")
             height, width, _ = pixels.shape
             mirror_images = ((0, height * mirror_v), (0, width * mirror_u), (0, 0))
             self._images[key] = np.pad(pixels, mirror_images, mode="symmetric")

@@ -34,21 +34,15 @@ def read_obj(path: Path, to_z_up: Floats, notes: set[str]) -> dict[str, list[Sur
         return {}
     materials = ObjMaterials(path.parent, source.libraries, notes)
     meshes = _load(source)
-    triangles = np.concatenate(
-        [_triangles(meshes[form], form, faces.parts) for form, faces in source.faces.items()]
-    )
+    triangles = np.concatenate([_triangles(meshes[form], form, faces.parts) for form, faces in source.faces.items()])
     if triangles["colours"].max() > 2:  # some scanners write 0..255
         triangles["colours"][triangles["colours"] != NO_COLOUR] /= 255
-    by_part = np.split(
-        np.argsort(triangles["part"], kind="stable"), np.bincount(triangles["part"]).cumsum()[:-1]
-    )
+    by_part = np.split(np.argsort(triangles["part"], kind="stable"), np.bincount(triangles["part"]).cumsum()[:-1])
     objects: dict[str, list[Surface]] = {}
     for (name, material), rows in zip(source.parts, by_part, strict=True):
         part, finish = triangles[rows], materials.finish(material)
         if finish.mapping and not part["has_uvs"].all():
-            notes.add(
-                f"some faces of textured material {material!r} have no UVs and get one colour; unwrap them"
-            )
+            notes.add(f"some faces of textured material {material!r} have no UVs and get one colour; unwrap them")
         objects.setdefault(name, []).append(_surface(part, finish).transformed(to_z_up))
     return objects
 

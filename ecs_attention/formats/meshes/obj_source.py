@@ -70,17 +70,13 @@ class ObjSource:
                 if keyword in _VALUE_COUNTS:
                     self._add_vertex(keyword, words(rest))
                 elif keyword == "f":
-                    self._add_face(
-                        words(rest), names.get("o") or names.get("g") or default_name, names.get("usemtl")
-                    )
+                    self._add_face(words(rest), names.get("o") or names.get("g") or default_name, names.get("usemtl"))
                 elif keyword in ("o", "g", "usemtl"):
                     names[keyword] = rest
                 elif keyword == "mtllib":
                     self.libraries.append(rest)
                 elif keyword in _NOT_TRIANGLES:
-                    raise InputError(
-                        f"has {_NOT_TRIANGLES[keyword]}, and only faces can be seen; delete them"
-                    )
+                    raise InputError(f"has {_NOT_TRIANGLES[keyword]}, and only faces can be seen; delete them")
                 elif keyword not in _IGNORED:
                     raise InputError(f"{keyword[:20]!r} is not OBJ; export the file again, as UTF-8 text")
             except InputError as error:

@@ -23,9 +23,7 @@ def read_mesh(path: Path, *, up: Literal["y", "z"] = "y") -> dict[str, list[Surf
     """
     read = _READERS.get(path.suffix.lower())
     if read is None:
-        raise InputError(
-            f"{path}: is not a kind of mesh file that is read; export it as {', '.join(_READERS)}"
-        )
+        raise InputError(f"{path}: is not a kind of mesh file that is read; export it as {', '.join(_READERS)}")
     to_z_up = _TO_Z_UP[up]
     notes: set[str] = set()
     try:

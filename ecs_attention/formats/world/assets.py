@@ -13,8 +13,9 @@ from ecs_attention.formats.images import read_image
 from ecs_attention.formats.meshes import read_mesh
 from ecs_attention.formats.world.spec import Part, Prop
 from ecs_attention.scene.body import Paint
+from ecs_attention.scene.detail import Level
 from ecs_attention.scene.mesh import Material, Surface
-from ecs_attention.scene.shapes import SHAPES, placement
+from ecs_attention.scene.shapes import placement, round_width, shape, tolerances
 
 _CUT_OUT = 0.5
 
@@ -38,11 +39,32 @@ class Assets:
             self._meshes[key] = read_mesh(key[0], up=up)
         return self._meshes[key]
 
-    def surfaces(self, part: Part) -> list[Surface]:
-        """A part before it is sized, placed or coloured."""
+    def single(self, part: Part) -> list[Level]:
+        """A shape or a mesh, before it is sized, placed or coloured. A mesh has only its finest level."""
+        steps = tolerances(round_width(part.shape or "", (1, 1, 1)))
+        return [Level(self._surfaces(part, tolerance), tolerance) for tolerance in steps]
+
+    def prop(self, name: str) -> list[Level]:
+        """The parts of a prop, in place. One with no colour of its own takes its object's."""
+        if name.lower() not in self.props:
+            raise InputError(f"there is no prop {name!r}: {suggestion(name, self.props)}")
+        parts = self.props[name.lower()].parts
+        widths = [round_width(part.shape or "", stretch(part)) for part in parts]
+
+        def mesh(tolerance: float) -> list[Surface]:
+            return [
+                _dressed(surface, part).transformed(placement(part.position, angles(part), stretch(part)))
+                for part, width in zip(parts, widths, strict=True)
+                for surface in self._surfaces(part, width and tolerance / width)
+            ]
+
+        steps = [0.0] if any(part.mesh for part in parts) else tolerances(max(widths))
+        return [Level(mesh(tolerance), tolerance) for tolerance in steps]
+
+    def _surfaces(self, part: Part, tolerance: float) -> list[Surface]:
         if part.mesh is not None:
             return [surface for node in self.nodes(part.mesh, part.up).values() for surface in node]
-        shape = SHAPES[str(part.shape)]()
+        solid = shape(str(part.shape), tolerance)
         material = Material(double_sided=part.shape == "plane")
         if part.texture is not None:
             path = self.path(part.texture)
@@ -50,18 +72,8 @@ class Assets:
                 self._images[path] = read_image(path)
             has_holes = self._images[path][..., 3].min() < 255 * _CUT_OUT
             material = attrs.evolve(material, texture=self._images[path], cutoff=_CUT_OUT * has_holes)
-        uvs = _tiled(shape.transformed(placement(scale=stretch(part))), part.tile) if part.tile else shape.uvs
-        return [attrs.evolve(shape, material=material, uvs=uvs, convex=True)]
-
-    def prop(self, name: str) -> list[Surface]:
-        """The parts of a prop, in place. One with no colour of its own takes its object's."""
-        if name.lower() not in self.props:
-            raise InputError(f"there is no prop {name!r}: {suggestion(name, self.props)}")
-        return [
-            _dressed(surface, part).transformed(placement(part.position, angles(part), stretch(part)))
-            for part in self.props[name.lower()].parts
-            for surface in self.surfaces(part)
-        ]
+        uvs = _tiled(solid.transformed(placement(scale=stretch(part))), part.tile) if part.tile else solid.uvs
+        return [attrs.evolve(solid, material=material, uvs=uvs, convex=True)]
 
 
 def stretch(part: Part) -> NDArray[np.float64]:
@@ -77,9 +89,7 @@ def _dressed(surface: Surface, part: Part) -> Surface:
         surface = attrs.evolve(surface, material=attrs.evolve(surface.material, unlit=True))
     if part.colour is None:
         return surface
-    return attrs.evolve(
-        surface, colours=surface.colours * np.array([*part.colour, 1], np.float32), paint=Paint.NONE
-    )
+    return attrs.evolve(surface, colours=surface.colours * np.array([*part.colour, 1], np.float32), paint=Paint.NONE)
 
 
 def _tiled(surface: Surface, tile: float) -> NDArray[np.float32]:

@@ -41,9 +41,7 @@ def copy_world(name: str, folder: Path) -> Path:
         raise InputError(f"there is no bundled world {name!r}: {suggestion(name, bundled)}")
     source = bundled[name.lower()]
     text = source.read_text(encoding="utf-8")
-    textures = [
-        file for file in sorted((source.parent / "textures").iterdir()) if f'"textures/{file.name}"' in text
-    ]
+    textures = [file for file in sorted((source.parent / "textures").iterdir()) if f'"textures/{file.name}"' in text]
     copies = {folder / file.relative_to(source.parent): file for file in (source, *textures)}
     for target, file in copies.items():
         if target.exists() and (file == source or target.read_bytes() != file.read_bytes()):

@@ -55,11 +55,7 @@ def _stand(world: World, spec: Crowd, count: int, streams: Streams) -> None:
     if spec.facing is not None:
         dx, dy, _ = (spec.facing - positions).T
         headings = np.degrees(np.arctan2(dy, dx))
-    names = (
-        [spec.name]
-        if spec.name and count == 1
-        else world.resource(Names).fresh(spec.name or spec.type, count)
-    )
+    names = [spec.name] if spec.name and count == 1 else world.resource(Names).fresh(spec.name or spec.type, count)
     spawn_agents(
         world,
         names,
@@ -71,9 +67,7 @@ def _stand(world: World, spec: Crowd, count: int, streams: Streams) -> None:
 
 def _replay(world: World, spec: Crowd, file: str, streams: Streams) -> None:
     """The file's time `start` is now. People are named by their ids in the file."""
-    recorded = read_trajectories(
-        world.resource(Assets).path(file), unit=spec.unit, frame_rate=spec.frame_rate
-    )
+    recorded = read_trajectories(world.resource(Assets).path(file), unit=spec.unit, frame_rate=spec.frame_rate)
     first, end, count = recorded.starts[:-1], recorded.starts[1:], len(recorded.ids)
     frames = np.zeros(len(recorded.time), KEYFRAME)
     frames["time"] = recorded.time - spec.start + world.time
@@ -83,9 +77,7 @@ def _replay(world: World, spec: Crowd, file: str, streams: Streams) -> None:
         frames["heading"][own] = steady_headings(recorded.time[own], recorded.xy[own])
     enters, leaves = frames["time"][first], frames["time"][end - 1]
     if leaves.max() < world.time:
-        raise InputError(
-            f"start is {spec.start:g} s, but the last person leaves at {recorded.time.max():g} s"
-        )
+        raise InputError(f"start is {spec.start:g} s, but the last person leaves at {recorded.time.max():g} s")
 
     values: dict[Column[Any, Any], NDArray[Any]] = draw_traits(spec, count, streams, recorded.heights)
     timetable = world.resource(Timetable)

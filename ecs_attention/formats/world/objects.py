@@ -18,6 +18,7 @@ from ecs_attention.formats.world.placing import Obstacles
 from ecs_attention.formats.world.spec import Object, Path
 from ecs_attention.formats.world.values import MAX_OBJECTS
 from ecs_attention.models.movement import KEYFRAME
+from ecs_attention.scene.detail import Level
 from ecs_attention.scene.mesh import Surface
 from ecs_attention.scene.shapes import placement
 from ecs_attention.systems.movement import Timetable
@@ -52,8 +53,7 @@ def spawn_object(world: World, spec: Object) -> list[int]:
     }
     if spec.flash:
         values |= {
-            Flash.columns[key]: Flash.columns[key].checked(value)
-            for key, value in attrs.asdict(spec.flash).items()
+            Flash.columns[key]: Flash.columns[key].checked(value) for key, value in attrs.asdict(spec.flash).items()
         }
     if spec.path:
         values |= _tracks(world, spec.path, places, heading)
@@ -89,11 +89,11 @@ def _models(world: World, spec: Object) -> Iterator[_Model]:
         world.resource(Obstacles),
     )
 
-    def model(key: tuple[Any, ...], build: Callable[[], list[Surface]]) -> int:
+    def model(key: tuple[Any, ...], build: Callable[[], list[Level]]) -> int:
         if key not in assets.models:
-            mesh = build()
-            assets.models[key] = library.add(mesh)
-            obstacles.meshes[assets.models[key]] = mesh
+            levels = build()
+            assets.models[key] = library.add_levels(levels) if len(levels) > 1 else library.add(levels[0].mesh)
+            obstacles.meshes[assets.models[key]] = levels[0].mesh
         return assets.models[key]
 
     if spec.split:
@@ -106,11 +106,11 @@ def _models(world: World, spec: Object) -> Iterator[_Model]:
         yield _Model(model((spec.prop,), partial(assets.prop, spec.prop)), "", np.zeros(3))
     else:
         key = spec.shape, spec.mesh, spec.up, spec.texture, spec.tile and (spec.tile, *stretch(spec))
-        yield _Model(model(key, partial(assets.surfaces, spec)), "", np.zeros(3))
+        yield _Model(model(key, partial(assets.single, spec)), "", np.zeros(3))
 
 
-def _moved(mesh: list[Surface], offset: NDArray[np.float64]) -> list[Surface]:
-    return [surface.transformed(placement(offset)) for surface in mesh]
+def _moved(mesh: list[Surface], offset: NDArray[np.float64]) -> list[Level]:
+    return [Level([surface.transformed(placement(offset)) for surface in mesh], 0.0)]
 
 
 def _names(world: World, name: str | None, type_name: str, count: int) -> list[str]:
@@ -122,9 +122,7 @@ def _names(world: World, name: str | None, type_name: str, count: int) -> list[s
     return world.resource(Names).fresh(type_name, count)
 
 
-def _tracks(
-    world: World, path: Path, places: NDArray[np.float64], heading: float
-) -> dict[Column[Any, Any], Any]:
+def _tracks(world: World, path: Path, places: NDArray[np.float64], heading: float) -> dict[Column[Any, Any], Any]:
     """The points of a path count from the object's position. Copies along one path are spread evenly."""
     points = np.array(path.points)
     back = {"loop": points[:1], "bounce": points[-2::-1]}.get(path.mode, points[:0])

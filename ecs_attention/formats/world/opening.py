@@ -38,9 +38,7 @@ def open_world(
             override(document, key, value)
         spec = structure(document, WorldFile)
         if not spec.objects and not spec.crowds:
-            raise InputError(
-                "has no [[objects]] and no [[crowds]]; `ecs-attention worlds pub` copies an example"
-            )
+            raise InputError("has no [[objects]] and no [[crowds]]; `ecs-attention worlds pub` copies an example")
         spec = spec if agents is None else with_agents(spec, agents)
     sim = make(spec.rate)
     try:

@@ -34,9 +34,7 @@ def standing_places(
     """(count, 2). A world turned about z gets the same places, turned."""
     outline = np.array([corner[:2] for corner in corners])
     if len(outline) < 3 or not (area := shapely.Polygon(outline)).is_valid:
-        raise InputError(
-            "area must be three or more corners in order round its edge, with sides that do not cross"
-        )
+        raise InputError("area must be three or more corners in order round its edge, with sides that do not cross")
     obstacles = shapely.STRtree(list(_footprints(world, area, floor)))
     others = world.table(Transform)["position"][world.rows(*AGENT)]
     others = others[abs(others[:, 2] - floor) < _HEAD, :2]

@@ -43,9 +43,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise InputError("is not UTF-8 text; a world file is TOML, saved as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        raise InputError(
-            str(error) if isinstance(error, InputError) else f"is not valid TOML: {error}"
-        ) from None
+        raise InputError(str(error) if isinstance(error, InputError) else f"is not valid TOML: {error}") from None
 
 
 def _lower_keys(value: Any) -> Any:
@@ -75,11 +73,7 @@ def _index(items: Any, step: str) -> int:
     if not isinstance(items, list):
         raise InputError(f"what comes before {step!r} is a single value, with nothing inside it")
     names = {str(index): index for index in range(len(items))}
-    names |= {
-        str(item["name"]): index
-        for index, item in enumerate(items)
-        if isinstance(item, dict) and "name" in item
-    }
+    names |= {str(item["name"]): index for index, item in enumerate(items) if isinstance(item, dict) and "name" in item}
     if step not in names:
         raise InputError(f"there is no {step!r}: {suggestion(step, names)}")
     return names[step]
@@ -103,9 +97,7 @@ def _converter() -> cattrs.Converter:
 
     def shaped(hook: Any, kind: Any) -> Any:
         """cattrs would read a string as a list of letters, and raise something obscure for a number as a table."""
-        wanted, words = (
-            ((list, tuple), "a list") if get_origin(kind) is list else ((dict,), "a table of keys")
-        )
+        wanted, words = ((list, tuple), "a list") if get_origin(kind) is list else ((dict,), "a table of keys")
 
         def structure_one(value: Any, _: Any) -> Any:
             value = value.tolist() if hasattr(value, "tolist") else value

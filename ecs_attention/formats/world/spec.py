@@ -60,9 +60,7 @@ class Part:
         _only_with(self, "texture", "tile")
         _only_with(self, "mesh", "up")
         if min(self.scale) == 0 or (self.shape != "plane" and min(self.size) == 0) or min(self.size[:2]) == 0:
-            raise InputError(
-                "needs three numbers above zero, or one, as size and scale; only a plane's size has two"
-            )
+            raise InputError("needs three numbers above zero, or one, as size and scale; only a plane's size has two")
 
 
 @attrs.frozen(kw_only=True)
@@ -197,6 +195,4 @@ class WorldFile:
 
     def __attrs_post_init__(self) -> None:
         if self.format != 1:
-            raise InputError(
-                f"has format {self.format}, but this version reads format 1; upgrade ecs-attention"
-            )
+            raise InputError(f"has format {self.format}, but this version reads format 1; upgrade ecs-attention")

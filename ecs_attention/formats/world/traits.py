@@ -46,9 +46,7 @@ def draw_traits(
     if recorded_heights is not None and spec.height is None:
         heights = np.where(np.isnan(recorded_heights), heights, recorded_heights)
     girths = heights * streams("build").uniform(0.92, 1.1, count)
-    values: dict[Column[Any, Any], NDArray[Any]] = {
-        Transform.scale: np.stack([girths, girths, heights], axis=1)
-    }
+    values: dict[Column[Any, Any], NDArray[Any]] = {Transform.scale: np.stack([girths, girths, heights], axis=1)}
 
     wardrobe: list[tuple[Column[Any, Any], Sequence[Colour] | None, str]] = [
         (Body.skin, None, _SKINS),
@@ -86,13 +84,7 @@ def _draw(
     column: Column[Any, Any], distribution: Distribution, random: np.random.Generator, count: int
 ) -> NDArray[Any]:
     if column.choices or isinstance(column, Bool):
-        check = (
-            CHECKS[bool]
-            if isinstance(column, Bool)
-            else lambda value: column.checked(CHECKS[str](value).lower())
-        )
-        return Distribution(choice=[check(value) for value in distribution.stated()]).draw(
-            random, count, (0, 0)
-        )
+        check = CHECKS[bool] if isinstance(column, Bool) else lambda value: column.checked(CHECKS[str](value).lower())
+        return Distribution(choice=[check(value) for value in distribution.stated()]).draw(random, count, (0, 0))
     drawn = draw_numbers(distribution, random, count, column.within or (-math.inf, math.inf))
     return drawn.round() if isinstance(column, Int) else drawn

@@ -39,13 +39,9 @@ class Distribution:
     def __attrs_post_init__(self) -> None:
         given = {name for name, value in attrs.asdict(self).items() if value is not None}
         if given not in ({"choice"}, {"min", "max"}) and given - {"min", "max"} != {"mean", "sd"}:
-            raise InputError(
-                "a distribution is {mean, sd} with min and max if wanted, {min, max}, or {choice = [...]}"
-            )
+            raise InputError("a distribution is {mean, sd} with min and max if wanted, {min, max}, or {choice = [...]}")
         if self.choice == [] or (self.sd or 0) < 0 or self.limits()[0] > self.limits()[1]:
-            raise InputError(
-                "a distribution needs some choice, an sd of zero or more, and min no greater than max"
-            )
+            raise InputError("a distribution needs some choice, an sd of zero or more, and min no greater than max")
 
     def limits(self, within: tuple[float, float] = (-math.inf, math.inf)) -> tuple[float, float]:
         return within[0] if self.min is None else self.min, within[1] if self.max is None else self.max
@@ -105,9 +101,7 @@ def _colour(value: Any) -> tuple[float, ...]:
             return tuple(channel / 255 for channel in ImageColor.getrgb(value.strip())[:3])
         return tuple(number(each, 0, 1) for each in _numbers(value, (3,)))
     except ValueError:
-        raise InputError(
-            f'must be like "#d02020", "red" or three numbers from 0 to 1, not {_shown(value)}'
-        ) from None
+        raise InputError(f'must be like "#d02020", "red" or three numbers from 0 to 1, not {_shown(value)}') from None
 
 
 def _text(value: Any) -> str:

@@ -53,9 +53,7 @@ class Things(NamedTuple):
 @inline
 def draw_duration(style: int, stretch: float, key: int, agent: int, index: int) -> float:
     median, shortest, longest = _LENGTHS[style, 0], _LENGTHS[style, 1], _LENGTHS[style, 2]
-    return float(
-        min(max(median * stretch * math.exp(_SPREAD * normal(key, agent, index)), shortest), longest)
-    )
+    return float(min(max(median * stretch * math.exp(_SPREAD * normal(key, agent, index)), shortest), longest))
 
 
 @inline

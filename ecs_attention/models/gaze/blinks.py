@@ -38,9 +38,7 @@ def evoked_closure(head_amplitude: float) -> float:
 
 
 @kernel
-def advance_blinks(
-    blinks: Table, motors: Table, agents: Array, rows: Array, tick: Tick, events: Sink
-) -> None:
+def advance_blinks(blinks: Table, motors: Table, agents: Array, rows: Array, tick: Tick, events: Sink) -> None:
     end = tick.start + tick.dt
     for row in rows:
         blink, motor, agent = blinks[row], motors[row], agents[row]
@@ -52,11 +50,7 @@ def advance_blinks(
 
         shifted = motor.flight > 0 and motor.began >= tick.start
         chance = _chance(blink.mode, motor.head_amplitude) if shifted else 0.0
-        if (
-            chance > 0
-            and uniform(tick.key, agent, 1) < chance
-            and motor.began >= blink.began + CLOSING + OPENING
-        ):
+        if chance > 0 and uniform(tick.key, agent, 1) < chance and motor.began >= blink.began + CLOSING + OPENING:
             _begin(blink, motor.began, evoked_closure(motor.head_amplitude), agent, events)
             if regular:  # it stands in for a regular one, so that the rate in all stays the same
                 later = blink.next_regular + _interval(blink, tick.key, agent)

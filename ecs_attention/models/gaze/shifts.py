@@ -70,9 +70,7 @@ class Tick(NamedTuple):
 
 
 @kernel
-def advance_gazes(
-    lookers: Lookers, rows: Array, things: Things, tick: Tick, events: Sink, finished: Sink
-) -> None:
+def advance_gazes(lookers: Lookers, rows: Array, things: Things, tick: Tick, events: Sink, finished: Sink) -> None:
     for row in rows:
         fixation = lookers.fixations[row]
         one = Looker(
@@ -131,9 +129,7 @@ def _heading(one: Looker, ahead: float) -> float:
 
 
 @routine
-def _sight_line(
-    one: Looker, things: Things, ahead: float, head_yaw: float, feet_to_go: float
-) -> tuple[float, float]:
+def _sight_line(one: Looker, things: Things, ahead: float, head_yaw: float, feet_to_go: float) -> tuple[float, float]:
     """The yaw from the midline and the pitch of the aim's point, so many seconds into the tick."""
     aim, heading = one.fixation.aim, _heading(one, ahead)
     if aim.reason == Reason.REST.value:
@@ -161,17 +157,13 @@ def _begin_shift(one: Looker, things: Things, tick_start: float, time: float) ->
         yaw, pitch = feet_to_go, 0.0
 
     from_yaw, from_pitch = gaze.head_yaw + gaze.eye_yaw, gaze.head_pitch + gaze.eye_pitch
-    amplitude = math.hypot(
-        (yaw - from_yaw) * math.cos(math.radians(pitch + from_pitch) / 2), pitch - from_pitch
-    )
+    amplitude = math.hypot((yaw - from_yaw) * math.cos(math.radians(pitch + from_pitch) / 2), pitch - from_pitch)
     motor.began, motor.flight = time, coordination.saccade_duration(amplitude)
     motor.error[YAW], motor.error[PITCH] = yaw - from_yaw, pitch - from_pitch
 
     feet = coordination.feet_turn(gaze, yaw - feet_to_go)
     if feet:
-        start_move(
-            motor.moves, FEET, time, _FEET_LAG, coordination.feet_duration(abs(feet)), (feet, 0.0, 0.0)
-        )
+        start_move(motor.moves, FEET, time, _FEET_LAG, coordination.feet_duration(abs(feet)), (feet, 0.0, 0.0))
         motor.feet_to_go += feet
     motor.tracked[YAW], motor.tracked[PITCH] = yaw - motor.feet_to_go, pitch
     _turn_head(one, time, feet, coordination.head_lag(amplitude))

@@ -32,9 +32,7 @@ def recognise_all(
     for view, row in enumerate(rows):
         mind, vision = mind_of(minds, row, observers.agents[row]), observers.visions[row]
         stimuli = stimuli_of(percepts, view)
-        same_view = (
-            _is_steady(vision, cameras[view]) and time - vision.last_snapshot < mind.memory.sensory_duration
-        )
+        same_view = _is_steady(vision, cameras[view]) and time - vision.last_snapshot < mind.memory.sensory_duration
         last_kind, is_novel = -1, False
         for stimulus in stimuli:
             _recognise(stimulus, mind, vision, same_view)

@@ -33,9 +33,7 @@ class Rule:
     short: Trace = Trace.DECAY
     long: Trace = Trace.HOLD
     rehearsal: float = attrs.field(default=0.0, validator=_RATE)  # gained each second in short-term memory
-    learning: float = attrs.field(
-        default=0.0, validator=_RATE
-    )  # uncertainty falls as exp(-learning * seconds)
+    learning: float = attrs.field(default=0.0, validator=_RATE)  # uncertainty falls as exp(-learning * seconds)
 
 
 _IN_MIND = Rule(rehearsal=0.25)
@@ -61,6 +59,4 @@ def rule_table(rules: Mapping[int, Rule]) -> Table:
     if set(rules) != set(RULES):
         raise InputError(f"memory rules must cover cases 1 to 8, not {sorted(rules)}")
     ordered = [rules[case] for case in RULES]
-    return np.array(
-        [((rule.sensory, rule.short, rule.long), rule.rehearsal, rule.learning) for rule in ordered], _RULE
-    )
+    return np.array([((rule.sensory, rule.short, rule.long), rule.rehearsal, rule.learning) for rule in ordered], _RULE)

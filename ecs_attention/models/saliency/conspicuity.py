@@ -106,7 +106,7 @@ def conspicuity_maps(retinas: Array, maps: Array, work: Workspace, worker: int, 
 
 @routine
 def _split_channels(retinas: Array, pyramids: Array, blocks: Array) -> None:
-    """Intensity (r + g + b) / 3, and the opponencies r - g and b - min(r, g) as shares of the brightest of the three."""
+    """Intensity (r + g + b) / 3, and the opponencies r - g and b - min(r, g) as shares of max(r, g, b)."""
     for row in range(RETINA):
         for left in range(0, RETINA, WIDTH):
             for lane in range(WIDTH):
@@ -126,9 +126,7 @@ def _split_channels(retinas: Array, pyramids: Array, blocks: Array) -> None:
 
 
 @routine
-def _add_features(
-    pyramid: Array, floor: float, rectify: bool, feature: Array, summed: Array, lines: Array
-) -> None:
+def _add_features(pyramid: Array, floor: float, rectify: bool, feature: Array, summed: Array, lines: Array) -> None:
     """Add the mean of a pyramid's six amplified centre-surround maps: centres 2 to 4, surrounds 3 and 4 above."""
     for centre in (RETINA, RETINA // 2, RETINA // 4):
         for surround in (centre // 8, centre // 16):
@@ -177,9 +175,7 @@ def _amplification(pyramid: Array, size: int, floor: float) -> Lanes:
     highest = splat(0.0)
     for row in range(top, top + size):
         for column in range(0, size, 2):
-            highest = maximum(
-                maximum(load(pyramid, (row, column)), load(pyramid, (row, column + 1))), highest
-            )
+            highest = maximum(maximum(load(pyramid, (row, column)), load(pyramid, (row, column + 1))), highest)
     least_rival = highest * PEAK_SHARE
     peaks = heights = splat(0.0)
     for row in range(size):

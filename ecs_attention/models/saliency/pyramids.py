@@ -141,13 +141,7 @@ def _along(lines: Array, line: int, at: int) -> Line:
 @inline
 def _even(v: Line, taps: int) -> Lanes:
     t = _TAPS[taps]
-    return (
-        v[4] * t[0]
-        + (v[5] + v[3]) * t[1]
-        + (v[6] + v[2]) * t[2]
-        + (v[7] + v[1]) * t[3]
-        + (v[8] + v[0]) * t[4]
-    )
+    return v[4] * t[0] + (v[5] + v[3]) * t[1] + (v[6] + v[2]) * t[2] + (v[7] + v[1]) * t[3] + (v[8] + v[0]) * t[4]
 
 
 @inline

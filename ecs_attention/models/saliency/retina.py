@@ -41,9 +41,7 @@ def reduce_rgb(images: Array, retinas: Array, scratch: Reduction) -> None:
         for row in range(INPUT):
             octets, packed = images[index, row], scratch.level_zero[row]
             for column in range(INPUT):
-                packed[column] = (
-                    octets[3 * column] | octets[3 * column + 1] << 8 | octets[3 * column + 2] << 16
-                )
+                packed[column] = octets[3 * column] | octets[3 * column + 1] << 8 | octets[3 * column + 2] << 16
         reduce_image(scratch.level_zero, retinas[index], scratch)
 
 

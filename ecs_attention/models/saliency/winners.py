@@ -94,11 +94,7 @@ def inhibit_places(drive: Array, trail: Record, camera: Record, time: float) -> 
         strength, toward = math.exp((trail.time[place] - time) / RECOVERY), trail.direction[place]
         for row in range(CELLS):
             for column in range(CELLS):
-                x, y, z = ray(
-                    camera, cell_centre(column) * camera.tangent[0], cell_centre(row) * camera.tangent[0]
-                )
+                x, y, z = ray(camera, cell_centre(column) * camera.tangent[0], cell_centre(row) * camera.tangent[0])
                 cosine = (x * toward[0] + y * toward[1] + z * toward[2]) / math.sqrt(x * x + y * y + z * z)
                 if cosine > 0.7 and drive[row, column] > 0:
-                    drive[row, column] *= 1 - strength * math.exp(
-                        (cosine - 1) / math.radians(INHIBITED_RADIUS) ** 2
-                    )
+                    drive[row, column] *= 1 - strength * math.exp((cosine - 1) / math.radians(INHIBITED_RADIUS) ** 2)

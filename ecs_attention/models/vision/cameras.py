@@ -17,9 +17,7 @@ def viewpoint(transform: Record, head_heading: float) -> Vector:
 
 
 @kernel
-def aim_cameras(
-    cameras: Table, rows: Array, entities: Array, transforms: Table, gazes: Table, visions: Table
-) -> None:
+def aim_cameras(cameras: Table, rows: Array, entities: Array, transforms: Table, gazes: Table, visions: Table) -> None:
     for index, row in enumerate(rows):
         camera, transform, gaze = cameras[index], transforms[row], gazes[row]
         eye = viewpoint(transform, transform.heading + gaze.head_yaw)

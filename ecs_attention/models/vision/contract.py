@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_attention.compiled.kernel import Array, Record, Table, inline
-from ecs_attention.compiled.lanes import WIDTH, aligned_zeros
+from ecs_attention.compiled.lanes import WIDTH, aligned_empty
 from ecs_attention.scene.library import Geometry
 
 NEAR = 0.05  # metres; nothing closer is drawn, and there is no far limit
@@ -86,10 +86,10 @@ class Frames(NamedTuple):
 def blank_frames(views: int, size: int) -> Frames:
     half = (views, size // 2, size // 2)
     return Frames(
-        aligned_zeros((views, size, size), np.int32),
-        aligned_zeros(half, np.int32),
-        aligned_zeros(half, np.int32),
-        aligned_zeros(half, np.float32),
+        aligned_empty((views, size, size), np.int32),
+        aligned_empty(half, np.int32),
+        aligned_empty(half, np.int32),
+        aligned_empty(half, np.float32),
     )
 
 

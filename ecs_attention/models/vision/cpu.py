@@ -4,7 +4,7 @@ from ecs_attention.compiled.kernel import Table, kernel
 from ecs_attention.compiled.threads import PerWorker, in_parallel
 from ecs_attention.models.vision.contract import Frames, Scene, blank_frames
 from ecs_attention.models.vision.culling import DrawList
-from ecs_attention.models.vision.percepts import Digester, Percepts, blank_percepts, digest
+from ecs_attention.models.vision.percepts import Digester, Percepts, digest
 from ecs_attention.models.vision.raster import Canvas, blank_canvas, rasterise
 from ecs_attention.models.vision.renderer import Renderer
 
@@ -16,15 +16,12 @@ class CpuRenderer(Renderer):
     def __init__(self, size: int, threads: int) -> None:
         super().__init__(size, threads)
         self._canvases = PerWorker(lambda: (blank_canvas(size), blank_frames(1, size)))
-        self._no_percepts = blank_percepts(0)
 
     def _draw(self, scene: Scene, cameras: Table, frames: Frames | None, percepts: Percepts | None) -> None:
         def work(worker: int, workers: int) -> None:
             canvas, one_frame = self._canvases.get(worker)
             scratch = self._draw_list(worker, scene), canvas, self._digester(worker, scene)
-            _draw_views(
-                scene, cameras, scratch, frames or one_frame, percepts or self._no_percepts, worker, workers
-            )
+            _draw_views(scene, cameras, scratch, frames or one_frame, percepts or self._no_percepts, worker, workers)
 
         in_parallel(work, jobs=len(cameras), threads=self.threads)
 

@@ -29,8 +29,8 @@ from ecs_attention.models.vision.matrices import Matrix, Row, dot, load_vectors,
 LEFT, RIGHT, TOP, BOTTOM = range(4)
 Rectangle = tuple[Lanes, Lanes, Lanes, Lanes]  # left, right, top, bottom, as tangents
 
-_TOLERANCE = 0.5  # pixels of the lit image by which a coarser level may stray
-_SLACK = 0.01  # pixels added round a rectangle, against rounding
+_TOLERANCE = 0.7  # pixels of the lit image by which a coarser level may stray
+SLACK = 0.01  # pixels added round a rectangle, against rounding
 # Pieces are sorted by the leading bits of their distance as a float: sixteen steps to each doubling.
 _STEP_BITS = 19
 _STEPS = 256
@@ -87,8 +87,8 @@ def cover_pixels(pixels: Array, which: int, rectangle: Rectangle, grid: Grid) ->
 
 @inline
 def _pixel_range(low: Lanes, high: Lanes, grid: Grid) -> tuple[Lanes, Lanes]:
-    first = minimum(maximum(low * grid.focal + (grid.centre - _SLACK), 0.0), grid.size)
-    last = minimum(maximum(high * grid.focal + (grid.centre + _SLACK), -1.0), grid.size - 1)
+    first = minimum(maximum(low * grid.focal + (grid.centre - SLACK), 0.0), grid.size)
+    last = minimum(maximum(high * grid.focal + (grid.centre + SLACK), -1.0), grid.size - 1)
     return to_int(ceil(first)), to_int(floor(last))
 
 

@@ -27,9 +27,7 @@ def _window() -> Any:
                 pyglet.options.headless = True
         import pyglet.window
 
-        window = pyglet.window.Window(
-            16, 16, visible=False, config=pyglet.gl.Config(major_version=3, minor_version=3)
-        )
+        window = pyglet.window.Window(16, 16, visible=False, config=pyglet.gl.Config(major_version=3, minor_version=3))
         pyglet.app.windows.remove(window)  # or a user's own pyglet loop would draw it, and never end
     except Exception as error:  # a missing library, driver or display: each fails in its own way
         cause = " ".join(str(error).split()) or type(error).__name__

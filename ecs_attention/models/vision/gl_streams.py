@@ -1,40 +1,56 @@
-"""The triangles that GL is given: culled, lit and in camera space, for a batch of views at once."""
+"""The triangles that GL is given: culled, lit and in clip space, for a batch of views at once."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
-from ecs_attention.compiled.lanes import WIDTH, aligned_zeros, lowest_bit
-from ecs_attention.models.vision.contract import FOVEA, LIT, Scene, id_grid, lit_grid
-from ecs_attention.models.vision.culling import DrawList, batches_to_draw, cull
-from ecs_attention.models.vision.triangles import PROJECTED, begin_instance, begin_view, light, project
-from ecs_attention.scene.library import PLAIN
+from ecs_attention.compiled.lanes import WIDTH, aligned_zeros, bits, load, lowest_bit, maximum, minimum, store
+from ecs_attention.models.vision.contract import FOVEA, LIT, Grid, Scene, id_grid, lit_grid
+from ecs_attention.models.vision.culling import BOTTOM, LEFT, RIGHT, TOP, DrawList, batches_to_draw, cull
+from ecs_attention.models.vision.matrices import load_vectors
+from ecs_attention.models.vision.shading import packed
+from ecs_attention.models.vision.triangles import (
+    FINISHES,
+    PROJECTED,
+    SMOOTH,
+    begin_instance,
+    begin_view,
+    finish_of,
+    light,
+    project,
+)
 
 VERTEX = np.dtype(
     [
-        (
-            "position",
-            "f4",
-            (4,),
-        ),  # x and y in the view's clip space, depth, and the view's place in the batch
-        ("colour", "f4", (4,)),  # 0 to 255
-        ("surface", "f4", (4,)),  # u, v, material, brightness
+        ("position", "f4", (4,)),  # x and y in the view's clip space, depth, and the view's place in the batch
+        ("colour", "i4"),  # packed RGBA
         ("code", "i4"),
     ]
 )
+# Beside each vertex of a textured triangle.
+SURFACE = np.dtype([("uv", "f4", (2,)), ("material", "f4"), ("brightness", "f4")])
 
 
 class Streams(NamedTuple):
-    """One worker's vertices."""
+    """One worker's vertices. Triangles that need clipping go apart, since in software GL a single one sends
+    its whole draw call down a path that takes twice as long."""
 
-    vertices: Table  # (pass, textured or not, room)
-    counts: Array  # (pass, textured or not); more than the room if it ran out
+    vertices: Table  # (pass, finish, inside the view or not, room)
+    surfaces: Table  # as the vertices; unused for a smooth finish
+    counts: Array  # of each stream of vertices; more than the room if it ran out
     projected: Table  # one record
+    colours: Array  # (corner, lane) packed
 
 
 def blank_streams(room: int) -> Streams:
-    return Streams(np.zeros((2, 2, room), VERTEX), np.zeros((2, 2), np.int64), aligned_zeros(1, PROJECTED))
+    return Streams(
+        np.zeros((2, len(FINISHES), 2, room), VERTEX),
+        np.zeros((2, len(FINISHES), 2, room), SURFACE),
+        np.zeros((2, len(FINISHES), 2), np.int64),
+        aligned_zeros(1, PROJECTED),
+        aligned_zeros((3, WIDTH), np.int32),
+    )
 
 
 @kernel
@@ -42,8 +58,8 @@ def fill_streams(
     scene: Scene, cameras: Table, size: int, draws: DrawList, streams: Streams, worker: int, workers: int
 ) -> None:
     setting, out = scene.setting[0], streams.projected[0]
-    for which in (LIT, FOVEA):
-        streams.counts[which, 0] = streams.counts[which, 1] = 0
+    for stream in np.ndindex(streams.counts.shape):
+        streams.counts[stream] = 0
     for view in range(worker, len(cameras), workers):
         camera = cameras[view]
         grids = lit_grid(camera, size), id_grid(camera, FOVEA, size // 2)
@@ -55,36 +71,40 @@ def fill_streams(
             first, end = batches_to_draw(piece, instance, draws.sightings[box // WIDTH].gap[at], grids[LIT])
             for index in range(first, end):
                 batch = scene.geometry.batches[index]
-                shown = project(out, batch, instance, grids)
-                light(out, batch, instance, setting)
-                for which in (LIT, FOVEA):
-                    grid, lanes = grids[which], shown[which]
-                    lens = 2 * grid.focal / grid.size, (2 * grid.centre + 1) / grid.size - 1, float(view)
-                    while lanes:
-                        lane = lowest_bit(lanes)
-                        lanes &= lanes - 1
-                        cutoff = scene.geometry.materials[batch.material[lane]].cutoff
-                        textured = int(batch.material[lane] != PLAIN and (which == LIT or cutoff > 0))
-                        start = streams.counts[which, textured]
-                        streams.counts[which, textured] += 3
-                        if start + 3 <= streams.vertices.shape[2]:
-                            _write(
-                                streams.vertices[which, textured, start:], out, batch, instance, lane, lens
-                            )
+                lit, foveal = project(out, batch, instance, grids)
+                if lit | foveal:
+                    light(out, batch, instance, setting)
+                    for corner in range(3):
+                        opaque = packed(*load_vectors(out.colours, corner))
+                        store(streams.colours, corner, opaque & (load(batch.colours, corner) | 0xFFFFFF))
+                    _append(streams, scene, batch, instance, LIT, grids[LIT], view, lit)
+                    _append(streams, scene, batch, instance, FOVEA, grids[FOVEA], view, foveal)
 
 
 @inline
-def _write(
-    vertices: Table, out: Record, batch: Record, instance: Record, lane: int, lens: tuple[float, float, float]
+def _append(
+    streams: Streams, scene: Scene, batch: Record, instance: Record, which: int, grid: Grid, view: int, lanes: int
 ) -> None:
-    zoom, shift, view = lens
-    for corner in range(3):
-        vertex, depth = vertices[corner], out.corners[corner, 2, lane]
-        for axis in range(2):
-            vertex.position[axis] = out.corners[corner, axis, lane] * zoom + depth * shift
-            vertex.surface[axis] = batch.uvs[corner, axis, lane]
-        vertex.position[2], vertex.position[3] = depth, view
-        vertex.surface[2], vertex.surface[3] = batch.material[lane], instance.brightness
-        for channel in range(4):
-            vertex.colour[channel] = out.colours[corner, channel, lane]
-        vertex.code = instance.code
+    out = streams.projected[0]
+    zoom, shift = np.float32(2 * grid.focal / grid.size), np.float32((2 * grid.centre + 1) / grid.size - 1)
+    low = minimum(load(out.pixels, (which, LEFT)), load(out.pixels, (which, TOP)))
+    high = maximum(load(out.pixels, (which, RIGHT)), load(out.pixels, (which, BOTTOM)))
+    wholly_inside = bits((low > 0) & (high < grid.size - 1))
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - 1
+        finish, inside = finish_of(scene.geometry, batch.material[lane], which), (wholly_inside >> lane) & 1
+        start = streams.counts[which, finish, inside]
+        streams.counts[which, finish, inside] = start + 3
+        if start + 3 > streams.vertices.shape[3]:
+            continue
+        for corner in range(3):
+            vertex, depth = streams.vertices[which, finish, inside, start + corner], out.corners[corner, 2, lane]
+            vertex.position[0] = out.corners[corner, 0, lane] * zoom + depth * shift
+            vertex.position[1] = out.corners[corner, 1, lane] * zoom + depth * shift
+            vertex.position[2], vertex.position[3] = depth, view
+            vertex.colour, vertex.code = streams.colours[corner, lane], instance.code
+            if finish != SMOOTH:
+                surface = streams.surfaces[which, finish, inside, start + corner]
+                surface.uv[0], surface.uv[1] = batch.uvs[corner, 0, lane], batch.uvs[corner, 1, lane]
+                surface.material, surface.brightness = batch.material[lane], instance.brightness

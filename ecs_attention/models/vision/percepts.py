@@ -52,9 +52,7 @@ def blank_digester(objects: int, ids: int) -> Digester:
 
 
 @routine
-def digest(
-    frames: Frames, slot: int, camera: Record, scratch: Digester, percepts: Percepts, view: int
-) -> None:
+def digest(frames: Frames, slot: int, camera: Record, scratch: Digester, percepts: Percepts, view: int) -> None:
     summary = percepts.summaries[view]
     summary.stimuli, summary.patches = extract(
         frames, slot, camera, scratch.tally, percepts.stimuli[view], percepts.patches[view]

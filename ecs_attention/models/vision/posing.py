@@ -17,9 +17,7 @@ for _bone, (_parent, _pivot) in JOINTS.items():
 
 
 @kernel
-def pose_bodies(
-    instances: Table, which: Array, rows: Array, bodies: Table, gazes: Table, blinks: Table
-) -> None:
+def pose_bodies(instances: Table, which: Array, rows: Array, bodies: Table, gazes: Table, blinks: Table) -> None:
     """Bend the rigid `instances[which]`, which belong to `rows`, at their joints, and dress them."""
     for index, row in enumerate(rows):
         instance, body = instances[which[index]], bodies[row]

@@ -34,10 +34,18 @@ from ecs_attention.compiled.lanes import (
 from ecs_attention.models.vision import shading
 from ecs_attention.models.vision.contract import FOVEA, LIT, NEAR, Frames, Grid, Scene, id_grid, lit_grid
 from ecs_attention.models.vision.culling import BOTTOM, LEFT, RIGHT, TOP, DrawList, batches_to_draw, cull
-from ecs_attention.models.vision.matrices import Vectors, cross, load_vectors, minus, store_vectors
+from ecs_attention.models.vision.matrices import Vectors
 from ecs_attention.models.vision.sky import paint_sky
-from ecs_attention.models.vision.triangles import PROJECTED, begin_instance, begin_view, light, project
-from ecs_attention.scene.library import PLAIN, Geometry
+from ecs_attention.models.vision.triangles import (
+    PROJECTED,
+    SMOOTH,
+    begin_instance,
+    begin_view,
+    finish_of,
+    light,
+    project,
+)
+from ecs_attention.scene.library import Geometry
 
 _TILE = 4
 _NARROW = 3  # tiles; across more, it pays to work out where each row of a triangle starts and ends
@@ -50,7 +58,6 @@ class Canvas(NamedTuple):
     ids: Array  # (pass, tile, lane)
     colours: Array  # (tile, lane)
     projected: Table  # one record
-    edges: Array  # (edge, axis, lane): positive toward the corner opposite each edge
     spans: Array  # (side, row of tiles): the first and last tile a triangle may touch
 
 
@@ -61,15 +68,12 @@ def blank_canvas(size: int) -> Canvas:
         aligned_zeros((2, tiles, WIDTH), np.int32),
         aligned_zeros((tiles, WIDTH), np.int32),
         aligned_zeros(1, PROJECTED),
-        aligned_zeros((3, 3, WIDTH), np.float32),
         aligned_zeros((2, size // _TILE + WIDTH), np.int32),
     )
 
 
 @routine
-def rasterise(
-    scene: Scene, camera: Record, draws: DrawList, canvas: Canvas, frames: Frames, slot: int
-) -> None:
+def rasterise(scene: Scene, camera: Record, draws: DrawList, canvas: Canvas, frames: Frames, slot: int) -> None:
     """Draw one view into one slot of the frames."""
     size = frames.image.shape[1]
     grids = lit_grid(camera, size), id_grid(camera, FOVEA, size // 2)
@@ -94,7 +98,6 @@ def rasterise(
             lit, foveal = lit * lit_shows, foveal * fovea_shows
             if lit | foveal:
                 light(out, batch, instance, setting)
-                _set_edges(canvas.edges, out)
                 _fill_batch(canvas, scene.geometry, batch, instance, LIT, grids[LIT], lit)
                 _fill_batch(canvas, scene.geometry, batch, instance, FOVEA, grids[FOVEA], foveal)
 
@@ -105,10 +108,7 @@ def rasterise(
 @inline
 def _may_show(nearness: Array, which: int, grid: Grid, sightings: Record, at: int) -> bool:
     pixels, nearest = sightings.pixels, sightings.nearness[at]
-    if (
-        pixels[which, LEFT, at] > pixels[which, RIGHT, at]
-        or pixels[which, TOP, at] > pixels[which, BOTTOM, at]
-    ):
+    if pixels[which, LEFT, at] > pixels[which, RIGHT, at] or pixels[which, TOP, at] > pixels[which, BOTTOM, at]:
         return False
     left, right, top, bottom = _tiles(pixels, which, at)
     for row in range(top, bottom + 1):
@@ -125,21 +125,11 @@ def _tiles(pixels: Array, which: int, at: int) -> tuple[int, int, int, int]:
 
 
 @inline
-def _set_edges(edges: Array, out: Record) -> None:
-    inward = load(out.facing, 0) * -1.0
-    for edge in range(3):
-        start, end = load_vectors(out.corners, (edge + 1) % 3), load_vectors(out.corners, (edge + 2) % 3)
-        # Twice start x end, but precise for a small, far edge, and exactly opposite for the neighbouring
-        # triangle, so that no pixel falls between the two.
-        x, y, z = cross((start[0] + end[0], start[1] + end[1], start[2] + end[2]), minus(end, start))
-        store_vectors(edges, edge, (x * inward, y * inward, z * inward))
-
-
-@inline
 def _fill_batch(
     canvas: Canvas, geometry: Geometry, batch: Record, instance: Record, which: int, grid: Grid, lanes: int
 ) -> None:
-    out, edges = canvas.projected[0], canvas.edges
+    out = canvas.projected[0]
+    edges = out.edges
     step = np.float32(1 / grid.focal)
     across = (to_float(lane_numbers() & (_TILE - 1)) - grid.centre) * step
     down = (to_float(lane_numbers() >> 2) - grid.centre) * step
@@ -147,7 +137,7 @@ def _fill_batch(
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
         material = geometry.materials[batch.material[lane]]
-        is_textured = batch.material[lane] != PLAIN and (which == LIT or material.cutoff > 0)
+        is_textured = finish_of(geometry, batch.material[lane], which) != SMOOTH
         left, right, top, bottom = _tiles(out.pixels, which, lane)
         is_wide = right - left >= _NARROW
         if is_wide:

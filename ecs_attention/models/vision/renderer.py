@@ -18,6 +18,7 @@ class Renderer(ABC):
         self.size, self.threads = size, threads
         self._draw_lists = PerWorker(blank_draw_list)
         self._digesters = PerWorker(blank_digester)
+        self._no_percepts = blank_percepts(0)
 
     def render(self, scene: Scene, cameras: Table) -> Frames:
         """The whole images of every view."""
@@ -52,6 +53,4 @@ class Renderer(ABC):
         return self._draw_lists.get(worker, len(scene.boxes))
 
     def _digester(self, worker: int, scene: Scene) -> Digester:
-        return self._digesters.get(
-            worker, len(scene.instances), int(scene.instances["code"].max(initial=0)) + 1
-        )
+        return self._digesters.get(worker, len(scene.instances), int(scene.instances["code"].max(initial=0)) + 1)

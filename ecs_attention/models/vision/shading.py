@@ -23,9 +23,7 @@ _ALMOST_ONE = 0.99999
 def blended(values: Array, field: int, lane: int, weights: Vectors) -> Lanes:
     """One field of one triangle's three corners, mixed by each pixel's weights."""
     return (
-        weights[0] * values[0, field, lane]
-        + weights[1] * values[1, field, lane]
-        + weights[2] * values[2, field, lane]
+        weights[0] * values[0, field, lane] + weights[1] * values[1, field, lane] + weights[2] * values[2, field, lane]
     )
 
 

@@ -79,9 +79,7 @@ def blank_tally(objects: int, ids: int) -> Tally:
 
 
 @routine
-def extract(
-    frames: Frames, slot: int, camera: Record, tally: Tally, stimuli: Table, patches: Table
-) -> tuple[int, int]:
+def extract(frames: Frames, slot: int, camera: Record, tally: Tally, stimuli: Table, patches: Table) -> tuple[int, int]:
     """Fill in one view's stimuli, in order of entity, and its patches. Returns how many there are of each;
     where that is more than there is room for, the rest are left out."""
     found, patch_count = _read_periphery(frames, slot, camera, tally, patches)
@@ -106,9 +104,7 @@ def extract(
 
 
 @inline
-def _read_periphery(
-    frames: Frames, slot: int, camera: Record, tally: Tally, patches: Table
-) -> tuple[int, int]:
+def _read_periphery(frames: Frames, slot: int, camera: Record, tally: Tally, patches: Table) -> tuple[int, int]:
     ids, image, nearness = frames.periphery[slot], frames.image[slot], frames.nearness[slot]
     grid = id_grid(camera, LIT, len(ids))
     cell = grid.size // CELLS
@@ -162,9 +158,7 @@ def _read_fovea(frames: Frames, slot: int, camera: Record, tally: Tally, found: 
                         bit = lowest_bit(mask)
                         mask &= mask - 1
                         x, y = left + half * _SQUARE + bit % _SQUARE, top + bit // _SQUARE
-                        _add_foveal_pixel(
-                            stimulus, frames.image[slot], camera, x - grid.centre, y - grid.centre
-                        )
+                        _add_foveal_pixel(stimulus, frames.image[slot], camera, x - grid.centre, y - grid.centre)
                 entity = _next_id(ids, top, left, entity)
 
     reach = min(max(SPOT_TANGENT * grid.focal, 1.0), grid.size / 2 - 1)

@@ -22,7 +22,7 @@ from ecs_attention.compiled.lanes import (
     where,
 )
 from ecs_attention.models.vision.contract import FOVEA, LIT, NEAR, Grid
-from ecs_attention.models.vision.culling import Rectangle, cover_pixels, view_matrix
+from ecs_attention.models.vision.culling import BOTTOM, LEFT, RIGHT, SLACK, TOP, Rectangle, cover_pixels, view_matrix
 from ecs_attention.models.vision.matrices import (
     Vectors,
     compose,
@@ -37,8 +37,12 @@ from ecs_attention.models.vision.matrices import (
     store_vectors,
     turned,
 )
+from ecs_attention.scene.library import PLAIN, Geometry
+
+SMOOTH, TEXTURED, SPECIAL = FINISHES = range(3)  # the last is textured with cut-outs or an emissive colour
 
 _FAR_OUT = 1e9
+_SMALL_WIDTH, _SMALL_HEIGHT = 2, 4
 
 PROJECTED = np.dtype(
     [
@@ -46,10 +50,11 @@ PROJECTED = np.dtype(
         ("lights", "f4", (2, 3, WIDTH)),  # the directions up and to the sun, in camera space
         ("bones", "f4", (3, 4, WIDTH)),  # from the current instance's model to camera space
         ("corners", "f4", (3, 3, WIDTH)),
+        ("edges", "f4", (3, 3, WIDTH)),  # dotted with a pixel's ray, positive toward the corner opposite each
         ("plane", "f4", (1, 3, WIDTH)),  # dotted with a pixel's ray, gives 1 / depth
         ("facing", "f4", (WIDTH,)),  # 1 where the corners run counter-clockwise as seen, else -1
         ("pixels", "i4", (2, 4, WIDTH)),  # pass, side
-        ("colours", "f4", (3, 4, WIDTH)),  # corner, channel: lit, from 0 to 255 and beyond
+        ("colours", "f4", (3, 4, WIDTH)),  # corner, channel: lit, from 0 to 255
     ]
 )
 _UP, _SUN = 0, 1
@@ -87,16 +92,55 @@ def project(out: Record, batch: Record, instance: Record, grids: tuple[Grid, Gri
             rectangle = _including(rectangle, _on_near(start, end))
     else:
         rectangle = _including(_including(_including(rectangle, _on_image(a)), _on_image(b)), _on_image(c))
-    lit = bits(shown & cover_pixels(out.pixels, LIT, rectangle, grids[LIT]))
-    foveal = bits(shown & cover_pixels(out.pixels, FOVEA, rectangle, grids[FOVEA]))
+    lit = shown & cover_pixels(out.pixels, LIT, rectangle, grids[LIT])
+    foveal = shown & cover_pixels(out.pixels, FOVEA, rectangle, grids[FOVEA])
+    if not bits(lit | foveal):
+        return 0, 0
 
-    store_vectors(out.corners, 0, a)
-    store_vectors(out.corners, 1, b)
-    store_vectors(out.corners, 2, c)
-    scale = 1.0 / offset
+    scale, facing = 1.0 / offset, where(offset < 0.0, 1.0, splat(-1.0))
     store_vectors(out.plane, 0, (normal[0] * scale, normal[1] * scale, normal[2] * scale))
-    store(out.facing, 0, where(offset < 0.0, 1.0, splat(-1.0)))
-    return lit, foveal
+    store(out.facing, 0, facing)
+    _store_corner(out, 0, a, (b, c), facing)
+    _store_corner(out, 1, b, (c, a), facing)
+    _store_corner(out, 2, c, (a, b), facing)
+    return _without_misses(out, LIT, grids[LIT], lit), _without_misses(out, FOVEA, grids[FOVEA], foveal)
+
+
+@inline
+def _store_corner(out: Record, index: int, corner: Vectors, opposite: tuple[Vectors, Vectors], facing: Lanes) -> None:
+    start, end = opposite
+    # Twice end x start, but precise for a small, far edge, and exactly opposite for the neighbouring triangle,
+    # so that no pixel falls between the two.
+    x, y, z = cross((start[0] + end[0], start[1] + end[1], start[2] + end[2]), minus(start, end))
+    store_vectors(out.edges, index, (x * facing, y * facing, z * facing))
+    store_vectors(out.corners, index, corner)
+
+
+@inline
+def _without_misses(out: Record, which: int, grid: Grid, candidates: Lanes) -> int:
+    """Most triangles of a far body are slivers that pass between pixels. Try every pixel of the small ones."""
+    left, top = load(out.pixels, (which, LEFT)), load(out.pixels, (which, TOP))
+    narrow = load(out.pixels, (which, RIGHT)) - left < _SMALL_WIDTH
+    small = candidates & narrow & (load(out.pixels, (which, BOTTOM)) - top < _SMALL_HEIGHT)
+    if not bits(small):
+        return int(bits(candidates))
+    step = 1 / grid.focal
+    first = (to_float(left) - grid.centre) * step, (to_float(top) - grid.centre) * step, splat(1.0)
+    a, b, c = _stepping(out, 0, first, step), _stepping(out, 1, first, step), _stepping(out, 2, first, step)
+    best = splat(-1.0)
+    for row in range(_SMALL_HEIGHT):
+        for column in range(_SMALL_WIDTH):
+            at = splat(float(column)), splat(float(row)), splat(1.0)
+            best = maximum(minimum(minimum(dot(a, at), dot(b, at)), dot(c, at)), best)
+    return int(bits(candidates) & ~bits(small & (best < 0.0)))
+
+
+@inline
+def _stepping(out: Record, index: int, first: Vectors, step: float) -> Vectors:
+    """An edge in terms of pixels from the first, moved outward a little for the sake of GL's rounding."""
+    edge = load_vectors(out.edges, index)
+    across, down = edge[0] * step, edge[1] * step
+    return across, down, dot(edge, first) + (absolute(across) + absolute(down)) * SLACK
 
 
 @inline
@@ -110,9 +154,7 @@ def _on_near(start: Vectors, end: Vectors) -> tuple[Lanes, Lanes]:
     """The image of the first point of an edge that is past the near plane, or NaN if none is."""
     along = where(start[2] < NEAR, (NEAR - start[2]) / (end[2] - start[2]), 0.0)
     nearness = where(maximum(start[2], end[2]) < NEAR, np.nan, 1.0 / maximum(start[2], NEAR))
-    return (start[0] + along * (end[0] - start[0])) * nearness, (
-        start[1] + along * (end[1] - start[1])
-    ) * nearness
+    return (start[0] + along * (end[0] - start[0])) * nearness, (start[1] + along * (end[1] - start[1])) * nearness
 
 
 @inline
@@ -145,8 +187,19 @@ def light(out: Record, batch: Record, instance: Record, setting: Record) -> None
         colours = load(batch.colours, corner)
         for channel in range(3):
             tint = permute(load(instance.paints, channel), paint)
-            store(out.colours, (corner, channel), channel_of(colours, channel) * tint * level)
+            store(out.colours, (corner, channel), minimum(channel_of(colours, channel) * tint * level, 255.0))
         store(out.colours, (corner, 3), channel_of(colours, 3))
+
+
+@inline
+def finish_of(geometry: Geometry, material: int, which: int) -> int:
+    """How much work a material's pixels need. The fovea has only ids, so there only cut-outs matter."""
+    if material == PLAIN:
+        return SMOOTH
+    own = geometry.materials[material]
+    if own.cutoff > 0 or (which == LIT and own.emissive[0] + own.emissive[1] + own.emissive[2] > 0):
+        return SPECIAL
+    return TEXTURED if which == LIT else SMOOTH
 
 
 @inline
