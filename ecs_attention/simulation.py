@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from os import PathLike
 from typing import Any, Literal, Self
 
@@ -77,10 +78,8 @@ class Simulation(World):
         """Open a bundled world by name, or a world file. `overrides` maps dotted keys to values, as `--set` does."""
         from ecs_attention.formats.world.opening import open_world
 
-        def make(rate: float) -> Self:
-            return cls(seed=seed, renderer=renderer, quality=quality, rate=rate, threads=threads)
-
-        return open_world(make, world, agents, overrides or {})
+        make = partial(cls, seed=seed, renderer=renderer, quality=quality, threads=threads)
+        return open_world(lambda rate: make(rate=rate), world, agents, overrides or {})
 
     def add_object(self, **keys: Any) -> int:
         """Add what an `[[objects]]` table with these keys would. Returns the entity, or the first of several."""
@@ -139,7 +138,7 @@ class Simulation(World):
         """The maps an agent would make of its view now, with its memory as at its last snapshot. Changes nothing."""
         taken = Snapshots()
         taken.rows = self.entities.rows_of(int(agent), *AGENT)
-        views = self.look([agent])
+        views = self.look(agent)
         self.system(VisionSystem).see(self, taken)
         self.system(SaliencySystem).weigh(self, taken)
         maps = taken.maps

@@ -25,11 +25,12 @@ def saliency_map(
     """
     batch, is_single = _as_batch(images)
     maps = np.zeros((len(batch), IMAGE_CHANNELS, CELLS, CELLS), np.float32)
-    out = np.empty((len(batch), CELLS, CELLS) if cells else batch.shape[:3], np.float32)
+    height, width = (CELLS, CELLS) if cells else batch.shape[1:3]
+    out = np.empty((len(batch), height, width), np.float32)
     bias = np.ones((CELLS, CELLS), np.float32)
     if centre_bias:
         fill_centre_bias(bias, CENTRE_BIAS)
-    rows, columns = _enlargement(out.shape[1]), np.ascontiguousarray(_enlargement(out.shape[2]).T)
+    rows, columns = _enlargement(height), np.ascontiguousarray(_enlargement(width).T)
     scratch = PerWorker(
         lambda: (aligned_zeros((WIDTH, RETINA, RETINA), np.int32), blank_reduction(), blank_workspace())
     )

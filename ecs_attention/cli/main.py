@@ -65,7 +65,10 @@ def saliency(
     out: Annotated[Path, Option(help="The folder for the overlays. No file is overwritten.")] = Path(),
     centre_bias: Annotated[bool, Option("--centre-bias", help="Add the agents' centre bias.")] = False,
 ) -> None:
-    """Lay the saliency map of each image over it, as NAME-saliency.png."""
+    """Lay its saliency map over each image.
+
+    The overlays are written as NAME-saliency.png.
+    """
     from ecs_attention.cli.saliency import write_overlays
 
     raise typer.Exit(write_overlays(images, out, centre_bias))

@@ -11,10 +11,11 @@ from typing import Any
 from ecs_attention.analysis.summary import summarise
 from ecs_attention.cli.progress import compile_notice, progress_bar, stop_requests
 from ecs_attention.cli.summary import print_summary
-from ecs_attention.components import Fixation
+from ecs_attention.components import Memory
 from ecs_attention.errors import InputError, InputWarning, suggestion
 from ecs_attention.formats.folders import require_empty, unused
 from ecs_attention.formats.recording import Recorder
+from ecs_attention.models.memory.rules import SENSORY
 from ecs_attention.simulation import Simulation
 from ecs_attention.systems.movement import Timetable
 from ecs_attention.viewer.pictures import pipeline_picture
@@ -105,9 +106,7 @@ class _Portrait:
             agents = agents[agents == sim.entity(self._name)] if sim.has(self._name) else agents[:0]
         self._largest = max(self._largest, len(agents))
         if len(agents) and len(agents) >= 0.8 * self._largest:
-            looking = agents[sim[Fixation.target][sim.rows_of(agents)] > 0]
-            agents = looking if len(looking) else agents
-            agent = agents[len(agents) // 2]
+            agent = agents[sim[Memory.counts][sim.rows_of(agents), SENSORY].argmax()]  # who sees most
             self._taken = sim.inspect(agent), sim.name(agent)
 
     def save(self, path: Path) -> None:

@@ -151,14 +151,14 @@ def column(
 _Class = TypeVar("_Class", bound=type[Component])
 
 
-@dataclass_transform(field_specifiers=(column,), kw_only_default=True, eq_default=False)
+@dataclass_transform(kw_only_default=True, eq_default=False)
 def component(cls: _Class) -> _Class:
     """Make a subclass of `Component` an attrs class whose annotated fields are columns."""
     if not issubclass(cls, Component):
         raise TypeError(f"{cls.__name__} must be a subclass of Component to be made a component")
-    cls = attrs.resolve_types(attrs.define(cls, slots=False, kw_only=True, eq=False))
+    defined: Any = attrs.define(cls, slots=False, kw_only=True, eq=False)  # the same class, since it has no slots
     cls.columns = {}
-    for field in attrs.fields(cls):
+    for field in attrs.fields(attrs.resolve_types(defined)):
         if not (isinstance(field.type, type) and issubclass(field.type, Column)):
             raise TypeError(f"annotate {cls.__name__}.{field.name} as Float, Int, Bool, Vector, Choice or Struct")
         cls.columns[field.name] = field.type(cls, field.name, dict(field.metadata))

@@ -176,7 +176,7 @@ class Entities:
     def _catch_up(self) -> None:
         self._witness = esper.get_component(_NeverAttached)
         self._queries.clear()
-        alive = {
+        alive: dict[int, dict[type[Component], Component]] = {
             entity: {type(each): each for each in esper.components_for_entity(entity) if isinstance(each, Component)}
             for entity in esper.get_entities()
         }

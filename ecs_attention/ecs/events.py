@@ -15,13 +15,13 @@ class Sink(NamedTuple):
     """The end of a log, as a kernel sees it."""
 
     records: Table
-    count: Array  # one number
+    used: Array  # one number
 
 
 @inline
 def next_record(sink: Sink) -> Record:
-    sink.count[0] += 1
-    return sink.records[min(sink.count[0], len(sink.records)) - 1]
+    sink.used[0] += 1
+    return sink.records[min(sink.used[0], len(sink.records)) - 1]
 
 
 @inline
@@ -52,7 +52,7 @@ class Log:
 
     def take(self) -> NDArray[Any]:
         taken = self.peek()
-        self._sink.count[0] = 0
+        self._sink.used[0] = 0
         return taken
 
 

@@ -57,7 +57,8 @@ class World:
         """One tick: every system in order, then the deletions they asked for, then the subscribers."""
         with self.active():
             self.entities.settle()
-            self._leaving = leaving = []
+            leaving: list[int] = []
+            self._leaving = leaving
             try:
                 self._schedule.run(self, 1 / self.rate)
                 self.tick += 1
@@ -119,7 +120,7 @@ class World:
 
     def ids(self, rows: ArrayLike) -> NDArray[np.int64]:
         """The entities in some rows."""
-        return self.entities.entity_of[np.asarray(rows)]
+        return np.asarray(self.entities.entity_of[np.asarray(rows)])
 
     def __getitem__(self, column: Column[Any, Any]) -> NDArray[Any]:
         """A column, to be indexed by rows and written in place."""

@@ -143,20 +143,21 @@ def _bias(drive: Array, camera: Record, attention: Record, gaze: Record, transfo
     tangent, pitch_reach = camera.tangent[0], gaze.head_pitch_range + gaze.eye_pitch_range
     for row in range(CELLS):
         x, y, z = ray(camera, 0.0, winners.cell_centre(row) * tangent)
-        in_reach = abs(math.degrees(math.atan2(z, math.hypot(x, y)))) < pitch_reach
-        weight = winners.bias_along(row, attention.centre_bias) * in_reach
+        pitch = math.degrees(math.atan2(z, math.hypot(x, y)))
+        weight = winners.bias_along(row, attention.centre_bias) * _pull(pitch, width / 2, pitch_reach)
         for column in range(CELLS):
             drive[row, column] *= weight
     for column in range(CELLS):
         x, y, _ = ray(camera, winners.cell_centre(column) * tangent, 0.0)
         yaw = wrapped(math.degrees(math.atan2(y, x)) - transform.heading)
-        weight = (
-            winners.bias_along(column, attention.centre_bias)
-            * math.exp(-0.5 * (yaw / width) ** 2)
-            * (abs(yaw) <= reach)
-        )
+        weight = winners.bias_along(column, attention.centre_bias) * _pull(yaw, width, reach)
         for row in range(CELLS):
             drive[row, column] *= weight
+
+
+@inline
+def _pull(angle: float, width: float, reach: float) -> float:
+    return math.exp(-0.5 * (angle / width) ** 2) if abs(angle) <= reach else 0.0
 
 
 @inline

@@ -98,4 +98,4 @@ def steady_headings(time: NDArray[np.float64], xy: NDArray[np.float64]) -> NDArr
     if not moving.any():
         dx, dy = xy[-1] - xy[0]
         return np.full(len(time), math.degrees(math.atan2(dy, dx)))
-    return np.degrees(np.interp(time, time[moving], np.unwrap(np.arctan2(dy, dx)[moving])))
+    return np.asarray(np.interp(time, time[moving], np.degrees(np.unwrap(np.arctan2(dy, dx)[moving]))))

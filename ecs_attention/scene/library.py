@@ -77,7 +77,7 @@ class _Stores(NamedTuple):
 
 class Library:
     def __init__(self) -> None:
-        self._stores = _Stores._make(map(Growing, (MODEL, PIECE, BATCH, MATERIAL, np.int32)))
+        self._stores = _Stores._make(map(Growing, (MODEL, PIECE, BATCH, MATERIAL, np.dtype(np.int32))))
         self._materials: dict[Material, int] = {}
         self._textures: dict[int, tuple[int, int, NDArray[np.uint8]]] = {}
         self._stores.texels.append(np.array([-1], np.int32))

@@ -106,7 +106,7 @@ def _quads(lower: NDArray[np.floating], upper: NDArray[np.floating] | None = Non
     if upper is None:
         lower, upper = lower[:-1], lower[1:]
     quads = np.stack([lower[:, :-1], lower[:, 1:], upper[:, 1:], upper[:, :-1]], axis=2)
-    return quads[:, :, _QUAD].reshape(-1, 3, lower.shape[-1])
+    return np.reshape(quads[:, :, _QUAD], (-1, 3, lower.shape[-1]))
 
 
 def _square(right: NDArray[np.floating], up: NDArray[np.floating]) -> NDArray[np.floating]:
@@ -125,7 +125,7 @@ def _surface(corners: NDArray[np.floating], normals: ArrayLike, uvs: ArrayLike) 
 def placement(position: ArrayLike = 0, rotation: ArrayLike = (0, 0, 0), scale: ArrayLike = 1) -> NDArray[np.float64]:
     """The 4x4 matrix that scales, turns about x, then y, then z (in degrees), and moves."""
     matrix = np.eye(4)
-    matrix[:3, :3] *= scale
+    matrix[:3, :3] *= np.asarray(scale)
     for axis, angle in enumerate(np.radians(rotation)):
         first, second = (axis + 1) % 3, (axis + 2) % 3
         cos, sin = np.cos(angle), np.sin(angle)

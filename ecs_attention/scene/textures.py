@@ -10,7 +10,7 @@ _MAX_POWER = 10  # an agent's whole view is 256 pixels wide
 def packed_colours(colours: NDArray[np.floating]) -> NDArray[np.int32]:
     """RGBA in 0..1 as one integer each, red in the lowest byte."""
     octets = (np.clip(colours, 0, 1) * 255 + 0.5).astype(np.uint8, order="C")
-    return octets.view(np.int32)[..., 0]
+    return np.asarray(octets.view(np.int32)[..., 0])
 
 
 def mip_chain(image: NDArray[np.uint8]) -> tuple[NDArray[np.int32], int]:
@@ -20,5 +20,5 @@ def mip_chain(image: NDArray[np.uint8]) -> tuple[NDArray[np.int32], int]:
     bands = [
         band.resize((1 << power, 1 << power), Image.Resampling.BILINEAR) for band in Image.fromarray(image).split()
     ]
-    levels = [np.stack([band.reduce(1 << level) for band in bands], axis=-1) for level in range(power + 1)]
+    levels = [np.stack([np.asarray(band.reduce(1 << level)) for band in bands], axis=-1) for level in range(power + 1)]
     return np.concatenate([level.view(np.int32).ravel() for level in levels]), power

@@ -67,5 +67,5 @@ class FlashSystem(System):
 
 class MotionSystem(System):
     def update(self, sim: World, dt: float) -> None:
-        tables = (sim.table(kind) for kind in (Motion, Transform, Appearance, Body))
+        tables = sim.table(Motion), sim.table(Transform), sim.table(Appearance), sim.table(Body)
         measure_motion(sim.rows(Motion, Transform), *tables, dt)

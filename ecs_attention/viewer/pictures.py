@@ -21,16 +21,19 @@ def heat(values: NDArray[np.floating]) -> NDArray[np.uint8]:
 
 def false_colours(ids: NDArray[np.integer]) -> NDArray[np.uint8]:
     """A colour of its own for each id, and black for nothing."""
-    mixed = ids[..., None].astype(np.int64) * np.array([97, 57, 151]) % np.array([211, 199, 193]) + 44
-    return np.asarray(mixed * (ids[..., None] != 0), np.uint8)
+    # Steps of irrational fractions keep near ids far apart in hue, saturation and value.
+    hsv = (ids[..., None] * np.array([0.618034, 0.754878, 0.569840]) % 1 * [1, 0.6, 0.5] + [0, 0.3, 0.5]) * 255
+    hsv[ids == 0] = 0
+    return np.asarray(Image.frombytes("HSV", ids.shape[::-1], hsv.astype(np.uint8).tobytes()).convert("RGB"))
 
 
 def overlay(image: NDArray[np.uint8], values: NDArray[np.floating]) -> Image.Image:
     """A map of any size laid over an image."""
     picture = Image.fromarray(image).convert("RGB")
     stretched = Image.fromarray((values / max(values.max(), _FAINT)).astype(np.float32))
-    colours = heat(np.asarray(stretched.resize(picture.size, Image.Resampling.BILINEAR)))
-    return Image.blend(picture, Image.fromarray(colours), 0.6)
+    levels = np.asarray(stretched.resize(picture.size, Image.Resampling.BILINEAR))
+    cover = Image.fromarray((255 * (0.45 + 0.35 * levels)).astype(np.uint8))
+    return Image.composite(Image.fromarray(heat(levels**1.5)), picture, cover)
 
 
 def pipeline_picture(pipeline: Pipeline, name: str = "") -> Image.Image:

@@ -77,7 +77,7 @@ class Assets:
 
 
 def stretch(part: Part) -> NDArray[np.float64]:
-    return np.array([length or 1.0 for length in part.size]) * part.scale
+    return np.array([(length or 1.0) * scale for length, scale in zip(part.size, part.scale, strict=True)])
 
 
 def angles(part: Part) -> NDArray[np.float64]:

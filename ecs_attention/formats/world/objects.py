@@ -16,7 +16,7 @@ from ecs_attention.errors import InputError
 from ecs_attention.formats.world.assets import Assets, angles, stretch
 from ecs_attention.formats.world.placing import Obstacles
 from ecs_attention.formats.world.spec import Object, Path
-from ecs_attention.formats.world.values import MAX_OBJECTS
+from ecs_attention.formats.world.values import MAX_OBJECTS, Colour
 from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.detail import Level
 from ecs_attention.scene.mesh import Surface
@@ -41,7 +41,7 @@ def spawn_object(world: World, spec: Object) -> list[int]:
     models = list(_models(world, spec))
     if len(places) * len(models) + len(world.rows(Appearance)) > MAX_OBJECTS:
         raise InputError(f"would bring the world to more than {MAX_OBJECTS:,} entities; make fewer copies")
-    plain = (1.0, 1.0, 1.0) if spec.shape is None or spec.texture else _GREY
+    plain = Colour((1.0, 1.0, 1.0) if spec.shape is None or spec.texture else _GREY)
     roll, tilt, heading = angles(spec)
     values: dict[Column[Any, Any], Any] = {
         Transform.heading: heading,
@@ -124,7 +124,7 @@ def _names(world: World, name: str | None, type_name: str, count: int) -> list[s
 
 def _tracks(world: World, path: Path, places: NDArray[np.float64], heading: float) -> dict[Column[Any, Any], Any]:
     """The points of a path count from the object's position. Copies along one path are spread evenly."""
-    points = np.array(path.points)
+    points: NDArray[np.float64] = np.array(path.points)
     back = {"loop": points[:1], "bounce": points[-2::-1]}.get(path.mode, points[:0])
     points = np.concatenate([points, back])
     legs = np.diff(points, axis=0)

@@ -1,7 +1,7 @@
 """From a world file's text to its checked description, or to one line that says what is wrong and where."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import attrs
 import cattrs
+from cattrs.cols import list_structure_factory, mapping_structure_factory
 from cattrs.errors import AttributeValidationNote, ForbiddenExtraKeysError, IterableValidationNote
 from cattrs.gen import make_dict_structure_fn
 
@@ -90,14 +91,32 @@ def structure(document: Mapping[str, Any], kind: type[Spec]) -> Spec:
 def _converter() -> cattrs.Converter:
     converter = cattrs.Converter(forbid_extra_keys=True)
     for kind, check in CHECKS.items():
-        converter.register_structure_hook(kind, lambda value, _, check=check: check(value))
-    converter.register_structure_hook_func(
-        lambda kind: get_origin(kind) is Literal, lambda value, kind: word(value, get_args(kind))
-    )
+        converter.register_structure_hook(kind, _hook_for(check))
+    converter.register_structure_hook_func(_is_a(Literal), lambda value, kind: word(value, get_args(kind)))
+    factories: list[tuple[Callable[[Any], bool], Callable[..., Any]]] = [
+        (attrs.has, make_dict_structure_fn),
+        (_is_a(list), list_structure_factory),
+        (_is_a(dict), mapping_structure_factory),
+    ]
+    for applies, factory in factories:
+        converter.register_structure_hook_factory(applies, _checking_shape(factory))
+    return converter
 
-    def shaped(hook: Any, kind: Any) -> Any:
-        """cattrs would read a string as a list of letters, and raise something obscure for a number as a table."""
-        wanted, words = ((list, tuple), "a list") if get_origin(kind) is list else ((dict,), "a table of keys")
+
+def _hook_for(check: Callable[[Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda value, _: check(value)
+
+
+def _is_a(origin: object) -> Callable[[Any], bool]:
+    return lambda kind: get_origin(kind) is origin
+
+
+def _checking_shape(factory: Callable[..., Any]) -> Callable[[Any, Any], Any]:
+    """cattrs would read a string as a list of letters, and raise something obscure for a number as a table."""
+
+    def make_hook(kind: Any, converter: cattrs.Converter) -> Callable[[Any, Any], Any]:
+        hook = factory(kind, converter)
+        wanted, words = ((list, tuple), "a list") if _is_a(list)(kind) else ((dict,), "a table of keys")
 
         def structure_one(value: Any, _: Any) -> Any:
             value = value.tolist() if hasattr(value, "tolist") else value
@@ -112,19 +131,7 @@ def _converter() -> cattrs.Converter:
 
         return structure_one
 
-    converter.register_structure_hook_factory(
-        attrs.has,
-        lambda kind: shaped(make_dict_structure_fn(kind, converter, _cattrs_forbid_extra_keys=True), kind),
-    )
-    converter.register_structure_hook_factory(
-        lambda kind: get_origin(kind) is list,
-        lambda kind: shaped(cattrs.cols.list_structure_factory(kind, converter), kind),
-    )
-    converter.register_structure_hook_factory(
-        lambda kind: get_origin(kind) is dict,
-        lambda kind: shaped(cattrs.cols.mapping_structure_factory(kind, converter), kind),
-    )
-    return converter
+    return make_hook
 
 
 def _explain(error: BaseException, value: Any, place: str) -> str:

@@ -46,7 +46,9 @@ def advance_blinks(blinks: Table, motors: Table, agents: Array, rows: Array, tic
         if not regular:
             blink.next_regular = math.inf
         elif blink.next_regular == math.inf:
-            blink.next_regular = tick.start + 60 / blink.rate * uniform(tick.key, agent, 0)
+            # As if it had been blinking all along, with some regular blinks already put off.
+            intervals = _CREDIT if blink.mode == BlinkMode.MIXED.value else 1
+            blink.next_regular = tick.start + intervals * 60 / blink.rate * uniform(tick.key, agent, 0)
 
         shifted = motor.flight > 0 and motor.began >= tick.start
         chance = _chance(blink.mode, motor.head_amplitude) if shifted else 0.0

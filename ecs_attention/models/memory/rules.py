@@ -22,7 +22,7 @@ class Trace(IntEnum):
     STRENGTHEN = 2  # back to full strength, and in long-term memory beyond it, by the rehearsal gained
 
 
-_RATE = [attrs.validators.ge(0), attrs.validators.lt(math.inf)]
+_RATE = attrs.validators.and_(attrs.validators.ge(0.0), attrs.validators.lt(math.inf))
 
 
 @attrs.frozen(kw_only=True)

@@ -123,4 +123,4 @@ def _paint_memory(maps: Maps, percepts: Percepts, view: int, novelty_gain: float
 
 @inline
 def gain_of(stimulus: Record, novelty_gain: float) -> float:
-    return (1 + novelty_gain * stimulus.novel) * (ONSET_GAIN if stimulus.onset else 1.0)
+    return (1 + novelty_gain if stimulus.novel else 1.0) * (ONSET_GAIN if stimulus.onset else 1.0)

@@ -16,7 +16,7 @@ GABOR_SIGMA = 1.8
 GABOR_WAVELENGTH = 4.5
 
 
-def _wave(frequency: float) -> Array:
+def gabor_taps(frequency: float) -> Array:
     """Half of a one-dimensional complex Gabor filter, from the middle out. It gives nothing for a flat image."""
     offsets = np.arange(-GABOR_REACH, GABOR_REACH + 1)
     envelope = np.exp(-0.5 * (offsets / GABOR_SIGMA) ** 2)
@@ -28,8 +28,8 @@ def _wave(frequency: float) -> Array:
 
 # Each Gabor filter is a filter along x times one along y, both drawn from these five.
 _BLUR, _COS, _SIN, _SLANT_COS, _SLANT_SIN = range(5)
-_STRAIGHT, _SLANT = _wave(2 * np.pi / GABOR_WAVELENGTH), _wave(2**0.5 * np.pi / GABOR_WAVELENGTH)
-_TAPS = np.array([_wave(0).real, _STRAIGHT.real, _STRAIGHT.imag, _SLANT.real, _SLANT.imag], np.float32)
+_STRAIGHT, _SLANT = gabor_taps(2 * np.pi / GABOR_WAVELENGTH), gabor_taps(2**0.5 * np.pi / GABOR_WAVELENGTH)
+_TAPS = np.array([gabor_taps(0).real, _STRAIGHT.real, _STRAIGHT.imag, _SLANT.real, _SLANT.imag], np.float32)
 
 Line = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
 
