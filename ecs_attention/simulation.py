@@ -198,9 +198,8 @@ class Simulation(World):
             raise InputError(f"a target is a name, an entity or three finite numbers, not {target!r}")
         return point
 
-    def _delete(self, entities: list[int]) -> None:
-        if entities:
-            self.emit("left", np.intersect1d(entities, self.agents))
-        super()._delete(entities)
-        for entity in entities:
+    def _farewell(self, rows: NDArray[np.int64]) -> None:
+        super()._farewell(rows)
+        self.emit("left", self.ids(rows[np.isin(rows, self.rows(*AGENT))]))
+        for entity in self.ids(rows).tolist():
             self.resource(Names).withdraw(entity)

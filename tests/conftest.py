@@ -1,8 +1,13 @@
 import os
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import ecs_attention as ea
+from ecs_attention.models.vision.gl_context import NoGLError, gl_device
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -15,3 +20,51 @@ def data():
     if not folder:
         pytest.skip("set ECS_ATTENTION_DATA to the folder of public test data")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def gl():
+    try:
+        gl_device()
+    except NoGLError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(params=["cpu", "gl"])
+def renderer(request):
+    if request.param == "gl":
+        request.getfixturevalue("gl")
+    return request.param
+
+
+@pytest.fixture
+def new_sim():
+    """Makes simulations, empty or from a world, and closes them after the test."""
+    with ExitStack() as closing:
+
+        def make(world=None, *, renderer="cpu", **options):
+            build = ea.Simulation if world is None else partial(ea.Simulation.from_world, world)
+            return closing.enter_context(build(renderer=renderer, **options))
+
+        yield make
+
+
+@pytest.fixture
+def sim(new_sim):
+    return new_sim()
+
+
+@pytest.fixture
+def kaykit_street(data, tmp_path):
+    text = (Path(__file__).parent / "worlds" / "kaykit_street.toml").read_text(encoding="utf-8")
+    path = tmp_path / "kaykit_street.toml"
+    path.write_text(text.replace("DATA/", f"{data.as_posix()}/"), encoding="utf-8")
+    return path
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("ECS_ATTENTION_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped where nothing may be: {report.longrepr}"
+    return report

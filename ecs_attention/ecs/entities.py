@@ -7,7 +7,7 @@ Invariants:
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,7 +26,9 @@ class _NeverAttached:
 
 
 class Entities:
-    def __init__(self) -> None:
+    def __init__(self, farewell: Callable[[NDArray[np.int64]], None]) -> None:
+        """`farewell` is called with the rows of deleted entities, while the tables still hold them."""
+        self._farewell = farewell
         self._name: str | None = f"ecs_attention.{next(_world_numbers)}"
         self.entity_of = np.zeros(64, np.int64)  # by row; 0 where there is none
         self.row_of = np.full(64, -1, np.int64)  # by id; -1 where there is none
@@ -39,6 +41,9 @@ class Entities:
         self._handles: dict[int, dict[type[Component], Component]] = {}
         self._queries: dict[tuple[type[Component], ...], NDArray[np.int64]] = {}
         self._witness: object = None
+
+    def __len__(self) -> int:
+        return len(self._handles)
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -90,17 +95,15 @@ class Entities:
                 self._present[type(each)][rows] = True
         return entities
 
-    def delete(self, entity: int) -> None:
+    def delete(self, entities: list[int]) -> None:
+        """Those that are already gone are passed over."""
+        esper.clear_dead_entities()
         with self._changing():
-            if entity in self._handles:
-                esper.clear_dead_entities()
-                if esper.entity_exists(entity):
-                    esper.delete_entity(entity, immediate=True)
-                self._release(entity)
-
-    def exists(self, entity: int) -> bool:
-        self.notice_raw_calls()
-        return entity in self._handles
+            present = [entity for entity in dict.fromkeys(entities) if entity in self._handles]
+            self._release(present)
+            for entity in present:
+                esper.delete_entity(entity)
+            esper.clear_dead_entities()
 
     def table(self, kind: type[Component]) -> NDArray[Any]:
         """A component's records, one per row; zeros where an entity lacks it. Spawning may replace the array."""
@@ -175,16 +178,10 @@ class Entities:
 
     def _catch_up(self) -> None:
         self._witness = esper.get_component(_NeverAttached)
-        self._queries.clear()
-        alive: dict[int, dict[type[Component], Component]] = {
-            entity: {type(each): each for each in esper.components_for_entity(entity) if isinstance(each, Component)}
-            for entity in esper.get_entities()
-        }
+        alive = {entity: _with_columns(esper.components_for_entity(entity)) for entity in esper.get_entities()}
         # Taking off comes first, since an instance may have moved from one entity to another.
-        for entity, handles in list(self._handles.items()):
-            if entity not in alive:
-                self._release(entity)
-                continue
+        self._release([entity for entity in self._handles if entity not in alive])
+        for entity, handles in self._handles.items():
             for kind, handle in list(handles.items()):
                 if alive[entity].get(kind) is not handle:
                     self._detach(entity, kind)
@@ -212,13 +209,17 @@ class Entities:
         self.entity_of[row], self.row_of[entity], self._handles[entity] = entity, row, {}
         return entity
 
-    def _release(self, entity: int) -> None:
-        for kind in list(self._handles[entity]):
-            self._detach(entity, kind)
-        row = int(self.row_of[entity])
-        self.entity_of[row], self.row_of[entity] = 0, -1
-        self._given_up.append((row, None))
-        del self._handles[entity]
+    def _release(self, entities: list[int]) -> None:
+        if entities:
+            self._farewell(self.row_of[entities])
+        for entity in entities:
+            for kind in list(self._handles[entity]):
+                self._detach(entity, kind)
+            row = int(self.row_of[entity])
+            self.entity_of[row], self.row_of[entity] = 0, -1
+            self._given_up.append((row, None))
+            del self._handles[entity]
+        self._queries.clear()
 
     def _attach(self, entity: int, instance: Component) -> None:
         kind, row = type(instance), self.row_of[entity]
@@ -232,6 +233,10 @@ class Entities:
         instance._own, instance._home = instance.record().copy(), None
         self._present[kind][row] = False
         self._given_up.append((row, kind))
+
+
+def _with_columns(components: tuple[object, ...]) -> dict[type[Component], Component]:
+    return {type(each): each for each in components if isinstance(each, Component)}
 
 
 def _require_unowned(instance: object) -> None:

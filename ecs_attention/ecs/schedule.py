@@ -19,7 +19,7 @@ class System(esper.Processor):
         raise NotImplementedError(f"{type(self).__name__} needs an update(self, sim, dt) method")
 
     def despawning(self, sim: Any, rows: NDArray[np.int64]) -> None:
-        """Called just before `despawn` deletes the entities in these rows."""
+        """Called when the entities in these rows are deleted, while their columns can still be read."""
 
     def close(self) -> None:
         """Called when the simulation closes."""

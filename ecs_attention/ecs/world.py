@@ -30,7 +30,7 @@ class World:
             raise InputError(f"threads must be from 1 to 256, not {threads}")
         self.seed, self.rate, self.threads = int(seed), float(rate), threads or default_threads()
         self.tick = 0
-        self.entities = Entities()
+        self.entities = Entities(self._farewell)
         self.events = Events()
         self._schedule = Schedule()
         self._resources: dict[type, Any] = {}
@@ -64,7 +64,7 @@ class World:
                 self.tick += 1
             finally:
                 self._leaving = None
-                self._delete([entity for entity in dict.fromkeys(leaving) if self.entities.exists(entity)])
+                self._delete(leaving)
             self.events.publish()
 
     def run(self, seconds: float) -> None:
@@ -91,16 +91,16 @@ class World:
             self._leaving += ids
             return
         with self.active():
-            self._delete(list(dict.fromkeys(ids)))
+            self._delete(ids)
 
     def _delete(self, entities: list[int]) -> None:
         if entities:
-            rows = self.entities.rows_of(entities)
-            for system in self._schedule:
-                system.despawning(self, rows)
-            for entity in entities:
-                self.entities.delete(entity)
+            self.entities.delete(entities)
         self.entities.settle()
+
+    def _farewell(self, rows: NDArray[np.int64]) -> None:
+        for system in self._schedule:
+            system.despawning(self, rows)
 
     def get(self, entity: int | np.integer[Any], kind: type[Kind]) -> Kind:
         """One entity's component."""

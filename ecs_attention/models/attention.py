@@ -89,7 +89,8 @@ def plan_all(
         elif fixation.aim.reason == Reason.REST.value:
             plan.reason = Reason.NONE.value
         else:
-            plan_rest(plan, fixation.end + (_LINGER if fixation.aim.entity else 0.0))
+            lingers = fixation.aim.entity and fixation.aim.reason != Reason.COMMAND.value
+            plan_rest(plan, fixation.end + (_LINGER if lingers else 0.0))
 
 
 @inline

@@ -67,7 +67,7 @@ JOINTS: dict[Bone, tuple[Bone, tuple[float, float, float]]] = {
 }
 
 # A box that holds the body in any pose it is given: swinging limbs, a twisted torso, a bowed head.
-BOUNDS = np.array([[-0.34, -0.2, -0.03], [0.3, 0.2, 1.03]])
+BOUNDS = np.array([[-0.34, -0.23, -0.03], [0.3, 0.23, 1.03]])
 
 _Rings = Sequence[tuple[float, float, float]]
 _SIDES = ((0, 1.0), (1, -1.0))  # what to add to a left bone, and the sign of y

@@ -45,7 +45,15 @@ PIECE = np.dtype(
         ("end_batch", "i4", (MAX_LEVELS,)),
     ]
 )
-MODEL = np.dtype([("first_piece", "i4"), ("end_piece", "i4"), ("triangles", "i4"), ("centre", "f4", (3,))])
+MODEL = np.dtype(
+    [
+        ("first_piece", "i4"),
+        ("end_piece", "i4"),
+        ("triangles", "i4"),
+        ("centre", "f4", (3,)),
+        ("reach", "f4"),  # no part of it is further from its origin
+    ]
+)
 MATERIAL = np.dtype(
     [
         ("texture", "i4"),  # where its texels start; 0 is one white texel
@@ -110,8 +118,9 @@ class Library:
 
     def _model(self, pieces: list[int], triangles: int) -> int:
         own = self._stores.pieces.filled[pieces]
-        centre = ((own["centre"] - own["half"]).min(axis=0) + (own["centre"] + own["half"]).max(axis=0)) / 2
-        return int(self._stores.models.append(np.array([(pieces[0], pieces[-1] + 1, triangles, centre)], MODEL)))
+        bounds = np.array([(own["centre"] - own["half"]).min(axis=0), (own["centre"] + own["half"]).max(axis=0)])
+        record = pieces[0], pieces[-1] + 1, triangles, bounds.mean(axis=0), np.linalg.norm(abs(bounds).max(axis=0))
+        return self._stores.models.append(np.array([record], MODEL))
 
     def _piece(self, runs: list[tuple[float, int, int]], bounds: NDArray[np.floating]) -> int:
         piece = np.zeros(1, PIECE)

@@ -106,7 +106,7 @@ def _quads(lower: NDArray[np.floating], upper: NDArray[np.floating] | None = Non
     if upper is None:
         lower, upper = lower[:-1], lower[1:]
     quads = np.stack([lower[:, :-1], lower[:, 1:], upper[:, 1:], upper[:, :-1]], axis=2)
-    return np.reshape(quads[:, :, _QUAD], (-1, 3, lower.shape[-1]))
+    return np.asarray(quads[:, :, _QUAD].reshape(-1, 3, lower.shape[-1]))
 
 
 def _square(right: NDArray[np.floating], up: NDArray[np.floating]) -> NDArray[np.floating]:

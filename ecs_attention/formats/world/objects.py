@@ -39,7 +39,7 @@ def spawn_object(world: World, spec: Object) -> list[int]:
     type_name = spec.type or spec.prop or spec.shape or PurePath(str(spec.mesh)).stem
     places = _places(spec)
     models = list(_models(world, spec))
-    if len(places) * len(models) + len(world.rows(Appearance)) > MAX_OBJECTS:
+    if len(places) * len(models) + len(world.entities) > MAX_OBJECTS:
         raise InputError(f"would bring the world to more than {MAX_OBJECTS:,} entities; make fewer copies")
     plain = Colour((1.0, 1.0, 1.0) if spec.shape is None or spec.texture else _GREY)
     roll, tilt, heading = angles(spec)

@@ -14,6 +14,7 @@ from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.scene.mesh import Mesh
 from ecs_attention.scene.shapes import placement
+from ecs_attention.systems.stage import Stage
 
 _KNEE, _HEAD = 0.4, 1.7  # what lies between these heights is in the way
 _CLEARANCE = 0.25
@@ -55,7 +56,11 @@ def standing_places(
 def _footprints(world: World, area: Any, floor: float) -> Iterator[Any]:
     meshes, rows = world.resource(Obstacles).meshes, world.rows(Transform, Appearance)
     low, high = np.reshape(area.buffer(_CLEARANCE).bounds, (2, 2))
-    for row in np.setdiff1d(rows, np.concatenate([world.rows(Track), world.rows(*AGENT)])):
+    rows = np.setdiff1d(rows, np.concatenate([world.rows(Track), world.rows(*AGENT)]))
+    reaches = world.resource(Stage).library.geometry.models["reach"][world[Appearance.model][rows]]
+    reaches = (reaches * abs(world[Transform.scale][rows]).max(axis=1, initial=0))[:, None]
+    origins = world[Transform.position][rows, :2]
+    for row in rows[((origins - reaches < high) & (origins + reaches > low)).all(axis=1)]:
         transform = world.table(Transform)[row]
         matrix = placement(
             transform["position"], [transform[key] for key in ("roll", "tilt", "heading")], transform["scale"]

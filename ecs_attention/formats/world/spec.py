@@ -194,5 +194,7 @@ class WorldFile:
     crowds: list[Crowd] = attrs.Factory(list)
 
     def __attrs_post_init__(self) -> None:
+        if not 1 <= self.rate <= 1000:
+            raise InputError(f"rate must be from 1 to 1000 ticks a second, not {self.rate:g}")
         if self.format != 1:
             raise InputError(f"has format {self.format}, but this version reads format 1; upgrade ecs-attention")

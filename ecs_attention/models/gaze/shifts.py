@@ -92,9 +92,20 @@ def advance_gazes(lookers: Lookers, rows: Array, things: Things, tick: Tick, eve
             log_fixation(finished, one.agent, fixation, begins)
             _begin_shift(one, things, tick.start, begins)
             emit(events, begins, one.agent, Event.SACCADE.value, fixation.aim.entity)
-        slip = _pose(one, things, tick.start, tick.start + tick.dt)
-        if slip > _SLIP and fixation.seen and fixation.aim.reason != Reason.COMMAND.value:
-            cut_short(fixation, tick.start + tick.dt)
+        sideways, upward = _pose(one, things, tick.start, tick.start + tick.dt)
+        if fixation.seen and max(sideways, upward) > _SLIP:
+            _lose_target(one, sideways > _SLIP, tick.start + tick.dt)
+
+
+@inline
+def _lose_target(one: Looker, is_sideways: bool, time: float) -> None:
+    """The target is out of reach. It is given up, unless it was commanded and the feet can turn to it."""
+    fixation = one.fixation
+    commanded = fixation.aim.reason == Reason.COMMAND.value and fixation.plan.reason != Reason.COMMAND.value
+    if commanded and is_sideways and one.gaze.turns_feet and time < fixation.end:
+        fixation.plan = fixation.aim
+        fixation.plan.duration = fixation.end - time
+    cut_short(fixation, time)
 
 
 @inline
@@ -203,8 +214,8 @@ def _out_of_reach(one: Looker, time: float) -> bool:
 
 
 @routine
-def _pose(one: Looker, things: Things, tick_start: float, time: float) -> float:
-    """Set every angle for a time. Returns by how much the target is beyond what head and eyes can reach."""
+def _pose(one: Looker, things: Things, tick_start: float, time: float) -> tuple[float, float]:
+    """Set every angle for a time. Returns how far beyond head and eyes the target is, in yaw and in pitch."""
     gaze, motor = one.gaze, one.motor
     posture = posture_at(motor, gaze, time)
     if motor.feet_to_go != posture.feet_to_go:
@@ -213,7 +224,7 @@ def _pose(one: Looker, things: Things, tick_start: float, time: float) -> float:
     yaw, pitch = _sight_line(one, things, time - tick_start, posture.head_yaw, posture.feet_to_go)
 
     reach = gaze.head_range + gaze.torso_range
-    slip = max(
+    slip = (
         _pursue(motor, YAW, yaw - posture.feet_to_go, gaze.eye_range, reach),
         _pursue(motor, PITCH, pitch, gaze.eye_pitch_range, gaze.head_pitch_range),
     )

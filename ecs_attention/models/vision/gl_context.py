@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import warnings
 from functools import cache
 from typing import Any
 
@@ -18,23 +19,28 @@ class NoGLError(InputError):
 @cache
 def _window() -> Any:
     try:
-        import pyglet  # late, since importing pyglet.gl acts on the options and may open a window
-
-        pyglet.options.debug_gl = False  # on by default, and slow
-        if "pyglet.gl" not in sys.modules:
-            pyglet.options.shadow_window = False
-            if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-                pyglet.options.headless = True
-        import pyglet.window
-
-        window = pyglet.window.Window(16, 16, visible=False, config=pyglet.gl.Config(major_version=3, minor_version=3))
-        pyglet.app.windows.remove(window)  # or a user's own pyglet loop would draw it, and never end
+        with warnings.catch_warnings(action="ignore"):
+            return _open_window()
     except Exception as error:  # a missing library, driver or display: each fails in its own way
         cause = " ".join(str(error).split()) or type(error).__name__
         raise NoGLError(
             f"OpenGL 3.3 is not available ({cause}); use the cpu renderer, "
             "or install a driver (on Debian and Ubuntu: libegl1 libgl1 libgl1-mesa-dri)"
         ) from error
+
+
+def _open_window() -> Any:
+    import pyglet  # late, since importing pyglet.gl acts on the options and may open a window
+
+    pyglet.options.debug_gl = False  # on by default, and slow
+    if "pyglet.gl" not in sys.modules:
+        pyglet.options.shadow_window = False
+        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            pyglet.options.headless = True
+    import pyglet.window
+
+    window = pyglet.window.Window(16, 16, visible=False, config=pyglet.gl.Config(major_version=3, minor_version=3))
+    pyglet.app.windows.remove(window)  # or a user's own pyglet loop would draw it, and never end
     return window
 
 

@@ -1,0 +1,147 @@
+import attrs
+import esper
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+
+import ecs_attention as ea
+from ecs_attention.ecs.world import World
+
+
+@ea.component
+class Alarm(ea.Component):
+    level: ea.Float = ea.column(default=0.5, within=(0, 1000))
+    source: ea.Vector = ea.column()
+
+
+@ea.component
+class Count(ea.Component):
+    value: ea.Int = ea.column()
+
+
+@pytest.fixture
+def world():
+    with World() as world:
+        yield world
+
+
+def test_a_component_is_an_attrs_class_an_esper_component_and_a_row_of_columns(world):
+    alarm = Alarm(level=0.1)
+    entity = world.spawn(alarm)
+    assert attrs.has(Alarm)
+    with world.active():
+        assert esper.get_component(Alarm) == [(entity, alarm)]
+    world[Alarm.level][world.rows(Alarm)] *= 2
+    assert alarm.level == 0.2
+    alarm.source = (1, 2, 3)
+    assert world[Alarm.source][world.rows_of(entity)].tolist() == [[1, 2, 3]]
+
+
+def test_a_handle_survives_growth_and_never_writes_into_the_next_holder_of_its_row(world):
+    alarm = Alarm(level=3)
+    entity = world.spawn(alarm)
+    world.entities.spawn_many(1000, Alarm(level=1))
+    assert alarm.level == 3
+    row = world.rows_of(entity)
+    world.despawn(entity)
+    successor = world.spawn(Alarm(level=8))
+    assert world.rows_of(successor) == row
+    alarm.level += 1
+    assert (alarm.level, world.get(successor, Alarm).level) == (4, 8)
+
+
+def test_arrays_from_a_handle_are_read_only(world):
+    with pytest.raises(ValueError, match="read-only"):
+        world.get(world.spawn(Alarm()), Alarm).source[0] = 1
+
+
+@pytest.mark.parametrize("level", [-1, np.nan, 1001])
+def test_a_value_out_of_limits_is_refused(level):
+    with pytest.raises(ea.InputError, match=r"Alarm\.level must be from 0 to 1000"):
+        Alarm(level=level)
+
+
+def test_a_shared_instance_and_a_dead_entity_are_named(world):
+    alarm = Alarm()
+    entity = world.spawn(alarm)
+    with pytest.raises(ea.InputError, match=f"Alarm already belongs to entity {entity}"):
+        world.spawn(alarm)
+    world.despawn(entity)
+    for gone in (entity, 0, -1, 10**9):
+        with pytest.raises(ea.InputError, match=f"no entity {gone}"):
+            world.despawn(gone)
+    world.step()
+    assert len(world.rows()) == 0
+
+
+def test_worlds_are_apart_and_leave_esper_as_they_found_it():
+    before = esper.list_worlds(), esper.current_world
+    with World() as one, World() as other:
+        assert one.spawn(Count(value=1)) == other.spawn(Count(value=2)) == 1
+        assert (one.get(1, Count).value, other.get(1, Count).value) == (1, 2)
+        assert esper.current_world == before[1]
+    assert (esper.list_worlds(), esper.current_world) == before
+    with pytest.raises(RuntimeError, match="closed"):
+        one.step()
+
+
+def test_esper_gives_structural_changes_away_by_a_new_list(world):
+    """The contract that noticing raw calls relies on."""
+    with world.active():
+        witness = esper.get_component(int)
+        assert esper.get_component(int) is witness
+        esper.create_entity()
+        assert esper.get_component(int) is not witness
+
+
+class RawAndOwnCalls(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.world, self.model = World(), {}
+
+    def teardown(self):
+        self.world.close()
+
+    def pick(self, data):
+        return data.draw(st.sampled_from(sorted(self.model)))
+
+    @rule(value=st.integers(0, 99), raw=st.booleans())
+    def create(self, value, raw):
+        with self.world.active():
+            entity = (esper.create_entity if raw else self.world.spawn)(Count(value=value))
+        self.model[entity] = value
+
+    @rule()
+    def grow(self):
+        self.model |= dict.fromkeys(self.world.entities.spawn_many(40, Count(value=7)).tolist(), 7)
+
+    @precondition(lambda self: self.model)
+    @rule(data=st.data(), how=st.sampled_from(["own", "immediate", "deferred"]))
+    def delete(self, data, how):
+        entity = self.pick(data)
+        with self.world.active():
+            self.world.despawn(entity) if how == "own" else esper.delete_entity(entity, immediate=how == "immediate")
+        if how == "deferred":
+            self.world.step()
+        del self.model[entity]
+
+    @precondition(lambda self: self.model)
+    @rule(data=st.data(), value=st.none() | st.integers(0, 99))
+    def replace_or_remove(self, data, value):
+        entity = self.pick(data)
+        with self.world.active():
+            esper.try_remove_component(entity, Count) if value is None else esper.add_component(
+                entity, Count(value=value)
+            )
+        self.model[entity] = value
+
+    @invariant()
+    def columns_match(self):
+        rows = self.world.rows(Count)
+        found = list(zip(self.world.ids(rows), self.world[Count.value][rows], strict=True))
+        assert found == sorted(item for item in self.model.items() if item[1] is not None)
+        assert self.world.ids(self.world.rows()).tolist() == sorted(self.model)
+
+
+TestRawAndOwnCalls = RawAndOwnCalls.TestCase

@@ -1,0 +1,61 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import ecs_attention as ea
+from ecs_attention.scene import body
+from ecs_attention.scene.detail import simplified_pieces
+from ecs_attention.scene.library import BODY
+from ecs_attention.scene.mesh import flat_normals
+from ecs_attention.scene.shapes import placement, shape, sphere
+from ecs_attention.scene.textures import mip_chain
+from ecs_attention.systems.stage import Stage
+from tests.scenes import add_agent
+
+
+def volume(corners):
+    return np.linalg.det(corners).sum() / 6
+
+
+@pytest.mark.parametrize(
+    ("name", "exact"), [("box", 1), ("sphere", np.pi / 6), ("cylinder", np.pi / 4), ("cone", np.pi / 12)]
+)
+def test_shapes_are_closed_and_face_outward(name, exact):
+    solid = shape(name)
+    assert volume(solid.corners) == pytest.approx(exact, rel=0.05)
+    assert np.sum(solid.normals * flat_normals(solid.corners), axis=-1).min() > 0.95
+    assert volume(solid.transformed(placement(scale=(-1, 2, 1))).corners) == pytest.approx(2 * exact, rel=0.05)
+
+
+def test_pieces_at_different_levels_leave_no_gap():
+    pieces = simplified_pieces(sphere(128, 64).corners)
+    assert len(pieces) == 8
+    assert all(len(levels[-1].triangles) < len(levels[0].triangles) / 4 for levels in pieces)
+    mixed = np.concatenate([levels[index % len(levels)].corners for index, levels in enumerate(pieces)]) + 0
+    edges = Counter((tuple(each[i]), tuple(each[i - 1])) for each in mixed.tolist() for i in range(3))
+    assert all(edges[end, start] == count for (start, end), count in edges.items())
+
+
+def test_every_pose_stays_within_the_bounds_that_culling_trusts(sim):
+    agent = add_agent(sim)
+    sim.get(agent, ea.Transform).scale = 1
+    random, levels = np.random.default_rng(0), body.body_levels()
+    for _ in range(100):
+        gaze, figure = sim.get(agent, ea.Gaze), sim.get(agent, ea.Body)
+        gaze.torso_yaw, gaze.head_pitch = random.choice([-45, 0, 45]), random.choice([-50, 0, 50])
+        gaze.head_yaw, figure.stride, figure.swing = gaze.torso_yaw + random.uniform(-90, 90), random.random(), 1
+        instance = sim.resource(Stage).scene(sim).instances[0]
+        assert instance["model"] == BODY
+        for part in (part for level in levels for part in level.mesh):
+            matrix = instance["bones"][..., part.bone]
+            posed = part.corners @ matrix[:, :3].T + matrix[:, 3]
+            assert ((body.BOUNDS[0] <= posed) & (posed <= body.BOUNDS[1])).all()
+
+
+def test_a_texture_keeps_its_colour_where_it_is_transparent():
+    image = np.zeros((3, 4, 4), np.uint8)
+    image[:, :2] = 200, 0, 0, 0
+    texels, power = mip_chain(image)
+    assert (power, len(texels)) == (2, 16 + 4 + 1)
+    assert texels[-1:].view(np.uint8).tolist() == [100, 0, 0, 0]

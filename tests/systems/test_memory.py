@@ -1,0 +1,73 @@
+import math
+
+import pytest
+
+import ecs_attention as ea
+from tests.scenes import EYES, INCURIOUS, add_agent, toward, watch
+
+
+@pytest.fixture
+def stared_at(sim):
+    """An agent that has stared at a poster, and now has its back to it."""
+    poster = sim.add_object(shape="box", position=[4, 0, EYES], heading=30, colour="red")
+    agent = add_agent(sim, **INCURIOUS)
+    sim.run(2)
+    sim.look_at(agent, toward(170, 100), seconds=math.inf)
+    sim.run(3)
+    return agent, poster
+
+
+def test_only_what_is_at_the_fixated_spot_is_attended(sim):
+    ahead, aside = (sim.add_object(shape="box", size=0.4, position=toward(degrees, 4)) for degrees in (0, 10))
+    agent = add_agent(sim, **INCURIOUS)
+    sim.run(2)
+    memory = sim.memory(agent)
+    assert (set(memory.sensory), set(memory.short), set(memory.long)) == ({ahead, aside}, {ahead}, {ahead})
+    assert memory.sensory[aside].observation is None
+    assert memory.sensory[aside].box[1] < 60
+    assert memory.short[ahead].uncertainty < 0.01
+
+
+def test_an_observation_goes_stale_and_outlives_its_object(sim, stared_at):
+    agent, poster = stared_at
+    sim.get(poster, ea.Transform).position = (9, 9, 0)
+    sim.run(1)
+    sim.despawn(poster)
+    sim.run(1)
+    remembered = sim.memory(agent).short[poster]
+    assert (remembered.observation.position, remembered.observation.heading) == ((4, 0, EYES), 30)
+    assert 1.5 < remembered.observation.time <= 2
+    assert remembered.trace == pytest.approx(0.1 ** (remembered.since_rehearsal / 20))
+    assert remembered.colour[0] > 100 > remembered.colour[1]
+
+
+def test_what_is_forgotten_draws_attention_again(sim):
+    poster = sim.add_object(shape="box", size=0.6, position=toward(20, 4), colour="red")
+    add_agent(sim, memory={"short_duration": 2, "long_duration": 3})
+    assert poster in watch(sim, 8).looks["target"]
+    assert len(watch(sim, 5).looks) == 0
+    sim.get(poster, ea.Transform).position = toward(180, 4)
+    assert poster in watch(sim, 12).events("forgot")["target"]
+    sim.get(poster, ea.Transform).position = toward(20, 4)
+    assert poster in watch(sim, 4).looks["target"]
+
+
+def test_replaced_rules_govern_the_crowd(sim, stared_at):
+    agent, poster = stared_at
+    sim.memory_rules = sim.memory_rules | {7: ea.Rule(short=ea.Trace.HOLD)}
+    sim.run(25)
+    assert poster in sim.memory(agent).short
+    with pytest.raises(ea.InputError, match="cases 1 to 8"):
+        sim.memory_rules = {1: ea.Rule()}
+
+
+def test_capacities_can_change_in_mid_run_and_a_new_agent_starts_blank(new_sim):
+    sim = new_sim("pub")
+    wide, narrow, leaver = sim.agents[1:4]
+    sim.run(5)
+    sim.get(wide, ea.Memory).short_capacity, sim.get(narrow, ea.Memory).short_capacity = 30, 2
+    sim.run(15)
+    assert len(sim.memory(wide).short) > 8
+    assert len(sim.memory(narrow).short) == 2
+    sim.despawn(leaver)
+    assert sim.memory(add_agent(sim)) == ea.Recollection({}, {}, {})

@@ -1,0 +1,55 @@
+"""The examples in the documentation run, and its tables match the code."""
+
+import re
+import shlex
+from pathlib import Path
+
+import attrs
+import pytest
+
+import ecs_attention as ea
+from ecs_attention.cli.main import main
+from ecs_attention.formats.world import spec
+from ecs_attention.formats.world.traits import SECTIONS, parameters
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+BLOCK = re.compile(r"^```(python|console|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("name", [name for name, text in PAGES.items() if BLOCK.search(text)])
+def test_examples_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, text in BLOCK.findall(PAGES[name]):
+        if language == "python":
+            exec(text, names)
+        elif language == "console":
+            assert [main(shlex.split(line)[1:]) for line in text.splitlines()] == [0] * text.count("\n")
+        else:
+            Path("example.toml").write_text(text)
+            with ea.Simulation.from_world("example.toml") as sim:
+                sim.step()
+                assert len(sim.rows()) > 0
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+def test_every_parameter_is_documented_with_its_default(section):
+    text = PAGES["model.md"].split(f"## {section.title()}\n")[1].split("\n## ")[0]
+    documented, defaults = dict(re.findall(r"^\| `(\w+)` \| (\S+) \|", text, re.MULTILINE)), SECTIONS[section]()
+    actual = {name: getattr(defaults, name) for name in parameters(SECTIONS[section])}
+    assert documented == {
+        name: f"{round(each, 3):g}" if type(each) is float else str(each).lower() for name, each in actual.items()
+    }
+
+
+def test_every_key_of_a_world_file_is_documented():
+    kinds = spec.WorldFile, spec.Light, spec.Object, spec.Path, spec.Flashing, spec.Repeat, spec.Crowd
+    keys = {field.name for kind in kinds for field in attrs.fields(kind)}
+    assert keys - set(re.findall(r"\w+", " ".join(PAGES["world-files.md"].split("`")[1::2]))) == set()
+
+
+def test_links_lead_somewhere():
+    for name, text in PAGES.items():
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", text):
+            assert ((ROOT if name == "README.md" else ROOT / "docs") / target).exists(), (name, target)

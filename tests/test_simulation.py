@@ -1,0 +1,82 @@
+import sys
+
+import esper
+import numpy as np
+import pytest
+
+import ecs_attention as ea
+from tests.scenes import add_agent, watch
+
+
+def story(run):
+    return run.fixations.tobytes(), run.all_events.tobytes(), run.gaze["head_yaw"].tobytes()
+
+
+def test_a_seed_gives_one_story_with_any_threads(new_sim, renderer):
+    one, two, other = (
+        story(watch(new_sim("plaza", agents=150, renderer=renderer, seed=seed, threads=threads), 1))
+        for seed, threads in ((1, 1), (1, 2), (2, 2))
+    )
+    assert one == two != other
+
+
+def test_looking_on_and_other_simulations_change_nothing(new_sim, renderer):
+    plain = story(watch(new_sim("pub", renderer=renderer), 2))
+    sim, neighbour = new_sim("pub", renderer=renderer), new_sim("street", agents=5, renderer=renderer, quality="fast")
+    sim.after_each_tick(lambda: (sim.look(sim.agents[:2]), sim.inspect(sim.agents[3]), sim.memory(sim.agents[4])))
+    sim.after_each_tick(neighbour.step)
+    assert story(watch(sim, 2)) == plain
+
+
+def test_behaviour_does_not_depend_on_the_tick_rate(new_sim):
+    measures = []
+    for rate in (15, 60):
+        sim = new_sim("street", agents=150, overrides={"rate": rate})
+        run = watch(sim, 8)
+        measures.append([len(run.looks), run.looks["duration"].mean(), len(run.events("blink")), sim.snapshots_taken])
+    assert measures[0] == pytest.approx(measures[1], rel=0.08)
+    assert 15 < measures[0][2] / 150 / 8 * 60 < 24
+
+
+def test_no_python_runs_per_agent(new_sim):
+    def traced_events(agents):
+        sim, events = new_sim("plaza", agents=agents, threads=1, quality="fast"), []
+        sim.run(0.5)
+
+        def trace(*details):
+            events.append(None)
+            return trace
+
+        previous = sys.gettrace()
+        sys.settrace(trace)
+        sim.run(0.2)
+        sys.settrace(previous)
+        return len(events)
+
+    assert traced_events(3000) == pytest.approx(traced_events(100), rel=0.1)
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_agents_and_objects_come_and_go_at_any_point_of_a_tick(new_sim, raw):
+    sim, random = new_sim("pub"), np.random.default_rng(0)
+
+    def churn(self, sim, dt):
+        victim = int(random.choice(sim.ids(sim.rows(ea.Transform))))
+        esper.delete_entity(victim, immediate=True) if raw else sim.despawn(victim)
+        add_agent(sim, position=random.uniform(-4, 4, 2))
+
+    for anchor in (ea.VisionSystem, ea.SaliencySystem, ea.AttentionSystem):
+        sim.add_system(type(f"Churn{anchor.__name__}", (ea.System,), {"update": churn})(), after=anchor)
+    sim.run(2)
+    rows = sim.rows(ea.Gaze)
+    assert len(rows) > 64
+    assert np.isfinite(sim[ea.Gaze.head_yaw][rows]).all()
+    assert sim[ea.Memory.counts][rows].any(axis=1).mean() > 0.7
+    assert set(np.unique(sim.look(sim.agents).periphery)) <= {0, *sim.ids(sim.rows())}
+    assert {sim.entity(sim.name(entity)) for entity in range(1, 300) if sim.name(entity)} == set(sim.ids(sim.rows()))
+
+
+def test_looking_with_what_is_no_agent_is_refused(sim):
+    with pytest.raises(ea.InputError, match="entity 1 has no Gaze"):
+        sim.look(sim.add_object(shape="box"))
+    assert sim.look([]).image.shape == (0, 256, 256, 3)
