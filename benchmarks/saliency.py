@@ -85,7 +85,7 @@ def opencv_saliency(image, halved=pyr_down):
             cv2.magnitude(*(cv2.filter2D(level, -1, each, borderType=cv2.BORDER_REPLICATE) for each in pair))
             for level in intensity
         ]
-        orientation += amplified(features(energy, model.ORIENTATION_FLOOR, halved, rectify=True)) / 4
+        orientation += amplified(features(energy, model.ORIENTATION_FLOOR, halved, rectify=True))
     contrast = features(intensity, model.INTENSITY_FLOOR, halved)
     return (amplified(contrast) + amplified(colour) + amplified(orientation)) / 3
 

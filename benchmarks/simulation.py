@@ -39,10 +39,9 @@ def main():
     print(f"{processor()}, {info['threads']} threads; {info['device']} at {info['image_size']} pixels")
     print(f"{options.world}: {info['agents']:,} people, {info['triangles']:,} triangles", end=", ")
     print(f"{each_second / info['agents']:.2f} snapshots per agent-second")
+    factor = 1 / seconds["ours"]
     print(f"MuJoCo and OpenCV {peers * 1e3:7.3f} ms a snapshot")
-    print(
-        f"the simulation    {ours * 1e3:7.3f} ms a snapshot {peers / ours:6.1f} x, {1 / seconds['ours']:.2f} x real time"
-    )
+    print(f"the simulation    {ours * 1e3:7.3f} ms a snapshot {peers / ours:6.1f} x, {factor:.2f} x real time")
 
 
 if __name__ == "__main__":

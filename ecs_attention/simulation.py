@@ -137,7 +137,7 @@ class Simulation(World):
     def inspect(self, agent: int | np.integer[Any]) -> Pipeline:
         """The maps an agent would make of its view now, with its memory as at its last snapshot. Changes nothing."""
         taken = Snapshots()
-        taken.rows = self.entities.rows_of(int(agent), *AGENT)
+        taken.rows = self.entities.rows_of(agent, *AGENT)
         views = self.look(agent)
         self.system(VisionSystem).see(self, taken)
         self.system(SaliencySystem).weigh(self, taken)
@@ -157,7 +157,7 @@ class Simulation(World):
 
     def memory(self, agent: int | np.integer[Any]) -> Recollection:
         """A copy of what an agent remembers now."""
-        return recollect(self, int(agent))
+        return recollect(self, agent)
 
     @property
     def memory_rules(self) -> dict[int, Rule]:

@@ -65,7 +65,7 @@ def watch(sim, seconds, agents=None):
     ticks = []
     rows = sim.rows_of(sim.agents if agents is None else agents)
     rows = rows[0] if len(rows) == 1 else rows
-    for _ in range(sim.ticks_in(seconds)):
+    for _ in range(round(seconds * sim.rate)):
         sim.step()
         poses = sim.table(ea.Transform)[rows].copy(), sim.table(ea.Gaze)[rows].copy(), sim[ea.Blink.eyelid][rows]
         ticks.append((sim.events.latest, sim.fixations, sim.time, *poses))

@@ -1,4 +1,5 @@
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import esper
 import numpy as np
@@ -80,3 +81,29 @@ def test_looking_with_what_is_no_agent_is_refused(sim):
     with pytest.raises(ea.InputError, match="entity 1 has no Gaze"):
         sim.look(sim.add_object(shape="box"))
     assert sim.look([]).image.shape == (0, 256, 256, 3)
+
+
+def test_short_runs_add_up(sim):
+    for _ in range(100):
+        sim.run(0.01)
+    assert sim.tick == 30
+
+
+def test_slips_in_python_are_named(sim):
+    agent = add_agent(sim)
+    with pytest.raises(AttributeError, match="did you mean 'threshold'"):
+        sim.get(agent, ea.Curiosity).treshold = 1
+    with pytest.raises(ea.InputError, match=r"Transform\.position is a Vector"):
+        sim.get(agent, ea.Transform).position = (1, 2)
+    with pytest.raises(ea.InputError, match=r"write Transform\(\)"):
+        sim.spawn(ea.Transform)
+    with pytest.raises(ea.InputError, match="whole numbers, not 'person'"):
+        sim.memory("person")
+    with pytest.warns(ea.InputWarning, match="did you mean 'blink'"):
+        sim.subscribe("blinks", print)
+
+
+def test_gl_refuses_another_thread(gl, new_sim):
+    sim = new_sim("pub", renderer="gl")
+    with ThreadPoolExecutor() as pool, pytest.raises(ea.InputError, match="only from the thread"):
+        pool.submit(sim.look, sim.agents).result()

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work only when it runs, so that `--help` is instant."""
 
+import io
 import sys
 import warnings
 from enum import StrEnum
@@ -109,6 +110,8 @@ def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     """Exits with 0, with 2 for bad input, 1 for a failure of the machine, and 130 when interrupted."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     with warnings.catch_warnings():
         warnings.simplefilter("default", InputWarning)
         warnings.showwarning = _show_warning

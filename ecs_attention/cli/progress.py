@@ -39,9 +39,11 @@ def compile_notice() -> Iterator[None]:
 
 @contextmanager
 def stop_requests() -> Iterator[threading.Event]:
-    """Within this, Ctrl-C and SIGTERM only set a flag, so that no tick and no file is left half done."""
+    """Within this, Ctrl-C, SIGTERM and SIGHUP only set a flag, so that no tick or file is left half done."""
     requested = threading.Event()
-    previous = {number: signal.signal(number, lambda *_: requested.set()) for number in (signal.SIGINT, signal.SIGTERM)}
+    stops = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    stops = [each for each in stops if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN]  # nohup
+    previous = {number: signal.signal(number, lambda *_: requested.set()) for number in stops}
     try:
         yield requested
     finally:

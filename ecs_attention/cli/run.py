@@ -47,12 +47,14 @@ def run_world(
         _warm_up(sim)
         with stop_requests() as stop:
             with Recorder(sim, folder) as recorder:
-                _simulate(sim, sim.ticks_in(seconds), portrait, stop)
+                _simulate(sim, round(seconds * sim.rate), portrait, stop)
                 recorder.close("interrupted" if stop.is_set() else "finished")
             portrait.save(folder / "pipeline.png")
     summary = summarise(folder)
     if not summary["agents"]:
         warnings.warn(InputWarning(_why_empty(sim)), stacklevel=1)
+    elif not (folder / "pipeline.png").exists():
+        warnings.warn(InputWarning(f"there is no pipeline.png, since {watch} had not entered yet"), stacklevel=1)
     if as_json:
         print(json.dumps(summary, indent=1))
     else:
@@ -82,7 +84,7 @@ def _warm_up(sim: Simulation) -> None:
 def _why_empty(sim: Simulation) -> str:
     if times := [each.times[0] for each in sim.resource(Timetable).arrivals if len(each.times)]:
         return f"nobody enters until {min(times):g} s; run for longer, or set the crowd's start"
-    return "the world has no agents; add [[crowds]]"
+    return "there were no agents, so nothing was looked at"
 
 
 class _Portrait:

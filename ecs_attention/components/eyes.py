@@ -51,6 +51,7 @@ class GazeMotor(Component):
 
     began: Float = column(default=-math.inf)
     flight: Float = column()  # the saccade's duration
+    landed: Float = column(default=-math.inf)
     head_amplitude: Float = column()
     error: Vector = column()  # yaw and pitch that the saccade set out to cover
     tracked: Vector = column()  # yaw and pitch of the target when last followed

@@ -39,7 +39,7 @@ class Body(Component):
 class Flash(Component):
     """Switches an entity's brightness."""
 
-    rate: Float = column(default=2.0, within=(0.01, 15))  # flashes a second
+    rate: Float = column(default=2.0, within=(0, 500))  # flashes a second
     duty: Float = column(default=0.5, within=(0, 1))  # the share of the time it is on
     depth: Float = column(default=0.8, within=(0, 1))  # how much darker it is when off
     phase: Float = column(default=0.0, within=(0, 1))

@@ -5,18 +5,7 @@ Fields with limits or choices are parameters, which a world file can set; the re
 
 import math
 
-from ecs_attention.ecs.columns import (
-    Bool,
-    Choice,
-    Component,
-    Float,
-    Int,
-    Slots,
-    Struct,
-    Vector,
-    column,
-    component,
-)
+from ecs_attention.ecs.columns import Bool, Choice, Component, Float, Int, Slots, Struct, Vector, column, component
 from ecs_attention.models.memory.stages import ENTRY
 from ecs_attention.models.memory.waiting import LEAST_REHEARSAL
 from ecs_attention.models.saliency.winners import CENTRE_BIAS, TRAIL, Inhibition

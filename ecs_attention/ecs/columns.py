@@ -9,7 +9,7 @@ tables; when it is taken off, it gets a copy of its record back.
 import math
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, dataclass_transform, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar, dataclass_transform, overload
 
 import attrs
 import numpy as np
@@ -38,6 +38,13 @@ class Component:
 
     def __attrs_pre_init__(self) -> None:
         self._own = np.zeros(1, self.dtype)
+
+    if not TYPE_CHECKING:  # or mypy would take any name for a field
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            if not name.startswith("_") and not hasattr(type(self), name):
+                raise AttributeError(f"{type(self).__name__} has no field {name!r}: {suggestion(name, self.columns)}")
+            super().__setattr__(name, value)
 
     def record(self) -> NDArray[Any]:
         """Its fields as a one-row table. A view, good until the next spawn."""
@@ -81,7 +88,12 @@ class Column(Generic[Read, Written]):
 
     def __set__(self, instance: Component, value: Written) -> None:
         if value is not None:
-            instance.record()[self.name] = self.checked(value)
+            try:
+                instance.record()[self.name] = self.checked(value)
+            except InputError:
+                raise
+            except (TypeError, ValueError):
+                raise InputError(f"{self} is a {type(self).__name__}, and cannot be {value!r}") from None
 
     def checked(self, value: Any) -> Any:
         """A value, or an array of them, as the column stores it."""

@@ -63,6 +63,8 @@ class Entities:
             esper.switch_world(previous)
 
     def close(self) -> None:
+        if self._name == esper.current_world:
+            raise RuntimeError("a simulation cannot be closed during its own tick or within its active()")
         if self._name is not None:
             if self._name in esper.list_worlds():
                 esper.delete_world(self._name)
@@ -240,6 +242,8 @@ def _with_columns(components: tuple[object, ...]) -> dict[type[Component], Compo
 
 
 def _require_unowned(instance: object) -> None:
+    if isinstance(instance, type):
+        raise InputError(f"a component is an instance: write {instance.__name__}(), not {instance.__name__}")
     if isinstance(instance, Component) and instance._home is not None:
         name = type(instance).__name__
         raise InputError(f"this {name} already belongs to entity {instance._home[1]}; make a new {name} for each")

@@ -1,12 +1,15 @@
 """Events: records that last one tick, written by kernels or from Python, and handed to subscribers in bulk."""
 
+import warnings
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.compiled.kernel import Array, Record, Table, inline
+from ecs_attention.errors import InputWarning
 
 EVENT = np.dtype([("time", "f8"), ("agent", "i8"), ("kind", "i8"), ("target", "i8")])
 
@@ -79,6 +82,8 @@ class Events(Log):
 
     def subscribe(self, kind: str, callback: Callable[[NDArray[Any]], object]) -> Callable[[], None]:
         """After each tick with events of a kind, call back with their records. Returns a way to stop."""
+        if kind not in self.kinds and (close := get_close_matches(kind, self.kinds, n=1, cutoff=0.8)):
+            warnings.warn(InputWarning(f"no event {kind!r} has been emitted: did you mean {close[0]!r}?"), stacklevel=3)
         subscription = self.kind(kind), callback
         self._subscribers.append(subscription)
         return lambda: self._subscribers.remove(subscription)

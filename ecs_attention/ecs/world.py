@@ -22,14 +22,14 @@ Kind = TypeVar("Kind")
 
 class World:
     def __init__(self, *, seed: int = 0, rate: float = 30.0, threads: int | None = None) -> None:
-        if not 0 <= seed < 2**63:
+        if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
             raise InputError(f"the seed must be a whole number from 0 to 2^63 - 1, not {seed}")
         if not 1 <= rate <= 1000:
             raise InputError(f"the rate must be from 1 to 1000 ticks a second, not {rate}")
         if threads is not None and not 1 <= threads <= 256:
             raise InputError(f"threads must be from 1 to 256, not {threads}")
         self.seed, self.rate, self.threads = int(seed), float(rate), threads or default_threads()
-        self.tick = 0
+        self.tick, self._owed = 0, 0.0
         self.entities = Entities(self._farewell)
         self.events = Events()
         self._schedule = Schedule()
@@ -44,9 +44,9 @@ class World:
 
     def close(self) -> None:
         """Free the esper world and whatever the systems hold."""
+        self.entities.close()
         for system in self._schedule:
             system.close()
-        self.entities.close()
 
     @property
     def time(self) -> float:
@@ -68,13 +68,13 @@ class World:
             self.events.publish()
 
     def run(self, seconds: float) -> None:
-        for _ in range(self.ticks_in(seconds)):
-            self.step()
-
-    def ticks_in(self, seconds: float) -> int:
+        """As many ticks as come nearest. What is left over counts toward the next call."""
         if not 0 <= seconds < math.inf:
             raise InputError(f"seconds must be a number, zero or more, not {seconds}")
-        return round(seconds * self.rate)
+        ticks = round(self._owed + seconds * self.rate)
+        self._owed += seconds * self.rate - ticks
+        for _ in range(ticks):
+            self.step()
 
     def active(self) -> AbstractContextManager[None]:
         """Within this, as within a system, raw esper calls act on this world."""

@@ -73,27 +73,22 @@ class Recorder:
         log_unfinished(sim, rows, fixations)
         self._add_fixations(np.concatenate([sim.resource(FinishedFixations).peek(), fixations.take()]))
         self._add_events(sim.events.peek())
+        self._add_entities()
 
-    def _add_state(self) -> None:
+    def _add_entities(self) -> None:
         sim = self._sim
         rows, everything = sim.rows(*AGENT), sim.rows()
         if len(everything) and sim.ids(everything[-1]) > self._last_entity:
             new = everything[sim.ids(everything) > self._last_entity]
             entities, is_agent = sim.ids(new), np.isin(new, rows)
-            names, types = (
-                [sim.name(each) for each in entities],
-                pa.array(sim.types).take(sim[FalseColour.kind][new]),
-            )
+            names, types = ([sim.name(each) for each in entities], pa.array(sim.types).take(sim[FalseColour.kind][new]))
             self._tables["entities"].add(entity=entities, name=names, type=types, is_agent=is_agent)
             self._last_entity, self._agents = int(entities[-1]), self._agents + int(is_agent.sum())
-        angles = (
-            Transform.heading,
-            Gaze.head_yaw,
-            Gaze.head_pitch,
-            Gaze.eye_yaw,
-            Gaze.eye_pitch,
-            Gaze.torso_yaw,
-        )
+
+    def _add_state(self) -> None:
+        self._add_entities()
+        sim, rows = self._sim, self._sim.rows(*AGENT)
+        angles = (Transform.heading, Gaze.head_yaw, Gaze.head_pitch, Gaze.eye_yaw, Gaze.eye_pitch, Gaze.torso_yaw)
         self._tables["poses"].add(
             time=np.full(len(rows), sim.time),
             agent=sim.ids(rows),
@@ -134,11 +129,7 @@ class Recorder:
             "agent_seconds": self._agent_ticks / sim.rate,
             "snapshots": sim.snapshots_taken - self._snapshots,
             "triangles": sim.resource(Stage).triangles(sim),
-            "timings": {
-                "wall": perf_counter() - self._began,
-                "recording": self._own_seconds,
-                "systems": systems,
-            },
+            "timings": {"wall": perf_counter() - self._began, "recording": self._own_seconds, "systems": systems},
             "versions": {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}},
             "world": _finite(sim.source),
         }

@@ -14,12 +14,7 @@ _PLACE = dict.fromkeys("xyz", pa.float64())
 SCHEMAS = {
     "entities": pa.schema({"entity": pa.int64(), "name": _TEXT, "type": _TEXT, "is_agent": pa.bool_()}),
     "poses": pa.schema(
-        {
-            "time": pa.float64(),
-            "agent": pa.int64(),
-            **_PLACE,
-            **dict.fromkeys((*_ANGLES, "eyelid"), pa.float32()),
-        }
+        {"time": pa.float64(), "agent": pa.int64(), **_PLACE, **dict.fromkeys((*_ANGLES, "eyelid"), pa.float32())}
     ),
     "fixations": pa.schema(
         {

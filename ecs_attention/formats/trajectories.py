@@ -38,11 +38,7 @@ _UNIT_NAMES: dict[Unit, str] = {
 }
 _LENGTH = rf"({'|'.join(_UNIT_NAMES.values())}|px|pixels?|ft|feet|inch|inches|dm|km)(?![\w/])"
 _UNIT_SUFFIX = rf"(?:\s*[/(\[]\s*(?:in )?|_| in ){_LENGTH}[)\]]?"  # x/cm, x [cm], x_cm
-_XY_UNITS = (
-    rf"\b[xy]{_UNIT_SUFFIX}",
-    rf"\bunits?\W+{_LENGTH}",
-    rf"(?:coordinates|positions)\W+(?:are )?in {_LENGTH}",
-)
+_XY_UNITS = (rf"\b[xy]{_UNIT_SUFFIX}", rf"\bunits?\W+{_LENGTH}", rf"(?:coordinates|positions)\W+(?:are )?in {_LENGTH}")
 _RATES = (
     r"(?:frame[ _-]?rate|\bfps\s*[:=])(?:\W*fps)?[^\w\n-]*(-?\d+(?:[.,]\d+)?)",
     r"(?<!\S)(\d+(?:[.,]\d+)?) ?fps(?!\S)",

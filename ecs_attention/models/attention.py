@@ -3,19 +3,11 @@
 import math
 from typing import NamedTuple
 
-from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel, pasted
+from ecs_attention.compiled.lanes import load, store
 from ecs_attention.ecs.events import Sink
 from ecs_attention.ecs.random import normal
-from ecs_attention.models.gaze.aims import (
-    Reason,
-    Style,
-    Things,
-    aim_at,
-    draw_duration,
-    follow,
-    plan_rest,
-    wrapped,
-)
+from ecs_attention.models.gaze.aims import Reason, Style, Things, aim_at, draw_duration, follow, plan_rest, wrapped
 from ecs_attention.models.gaze.shifts import Tick, cut_short, log_fixation
 from ecs_attention.models.saliency import winners
 from ecs_attention.models.saliency.maps import Maps, gain_of
@@ -24,6 +16,7 @@ from ecs_attention.models.vision.percepts import Percepts, patches_of
 from ecs_attention.models.vision.stimuli import CELLS, SPOT_TANGENT
 
 _SKY_DEPTH = 100.0  # where a look at nothing is said to end
+_SAME_POINT = 0.25  # metres
 _WALKING = 0.3  # m/s
 _LINGER = 0.8  # seconds for which the gaze stays put, with nowhere better to go, before it comes to rest
 _AROUSAL_RELIEF = 0.75  # the share of its threshold that a fully woken agent drops
@@ -53,7 +46,7 @@ def plan_all(
     finished: Sink,
     scratch: Array,
 ) -> None:
-    """`scratch` is two 16x16 maps."""
+    """`scratch` is three 16x16 maps."""
     drive = scratch[0]
     for view, row in enumerate(rows):
         agent, camera, fixation = attenders.agents[row], cameras[view], attenders.fixations[row]
@@ -62,13 +55,15 @@ def plan_all(
         if fixation.seen and fixation.target != percepts.summaries[view].focus:
             _start_again(fixation, agent, tick.start, finished)
         if not fixation.seen:
-            _confirm(fixation, camera, percepts.summaries[view].focus, percepts.summaries[view].depth, things)
+            _confirm(
+                fixation, camera, percepts.summaries[view].focus, percepts.summaries[view].depth, things, tick.start
+            )
         if fixation.plan.reason in (Reason.COMMAND.value, Reason.NEW.value):
             continue
 
         threshold = curiosity.threshold * (1 - _AROUSAL_RELIEF * curiosity.arousal)
         by_object = attention.inhibition == winners.Inhibition.OBJECT.value
-        values = maps.attention[view] if by_object else maps.saliency[view]
+        values = maps.attention[view] if by_object else _product(maps.saliency[view], maps.novelty[view], scratch[2])
         _set_drive(drive, values, threshold, percepts, view)
         _bias(drive, camera, attention, attenders.gazes[row], things.transforms[row], things.motions[row])
         if by_object:
@@ -81,7 +76,7 @@ def plan_all(
         if cell >= 0:
             patch = _best_patch(percepts, view, cell, curiosity.novelty, by_object)
             entity = percepts.summaries[view].winner = percepts.stimuli[view, patch.stimulus].entity
-            aim_at(plan, entity, point_at(camera, patch.x, patch.y, patch.depth), things)
+            aim_at(plan, entity, point_at(camera, patch.x, patch.y, patch.depth), things, tick.start)
             plan.reason, plan.at = Reason.SALIENCE.value, max(fixation.end, tick.start + delay)
             plan.style = _style(attention, values[cell // CELLS, cell % CELLS], tick.key, agent)
             stretch = 1 + curiosity.slowing * curiosity.familiarity
@@ -103,12 +98,12 @@ def _start_again(fixation: Record, agent: int, time: float, finished: Sink) -> N
 
 
 @inline
-def _confirm(fixation: Record, camera: Record, focus: int, depth: float, things: Things) -> None:
+def _confirm(fixation: Record, camera: Record, focus: int, depth: float, things: Things, time: float) -> None:
     """A fixation is on what is seen there, which need not be what was aimed at. What cannot be seen cannot be
     followed, except on command."""
     aim = fixation.aim
     fixation.seen, fixation.target = True, focus
-    follow(aim, things, 0.0)
+    follow(aim, things, time, 0.0)
     ahead = point_at(camera, 0.0, 0.0, depth if depth < math.inf else _SKY_DEPTH)
     for axis in range(3):
         fixation.point[axis] = aim.point[axis] if focus and aim.entity == focus else ahead[axis]
@@ -121,6 +116,13 @@ def _is_candidate(patch: Record, percepts: Percepts, view: int) -> bool:
     """What is already at the fixated spot needs no gaze shift."""
     stimulus = percepts.stimuli[view, patch.stimulus]
     return bool(stimulus.recognised and not (stimulus.attended and math.hypot(patch.x, patch.y) < SPOT_TANGENT))
+
+
+@pasted
+def _product(one: Array, other: Array, out: Array) -> Array:
+    for row in range(CELLS):
+        store(out, row, load(one, row) * load(other, row))
+    return out
 
 
 @inline
@@ -188,11 +190,21 @@ def _style(attention: Record, value: float, key: int, agent: int) -> int:
 
 @kernel
 def command(fixations: Table, rows: Array, agents: Array, order: Table, things: Things, key: int) -> None:
-    """Give agents one aim as their plan. Its point is pinned to its entity; with no duration, each draws one."""
-    aim = order[0]
+    """Give agents one aim as their plan; with no duration, each draws one. Repeating the command that an agent
+    is carrying out extends it."""
+    ordered = order[0]
+    follow(ordered, things, ordered.at, 0.0)
     for row in rows:
-        fixations[row].plan = aim
-        plan = fixations[row].plan
-        follow(plan, things, 0.0)
-        if not aim.duration:
-            plan.duration = draw_duration(aim.style, 1.0, key, agents[row], 0)
+        fixation = fixations[row]
+        fixation.plan = ordered
+        plan, aim = fixation.plan, fixation.aim
+        if not ordered.duration:
+            plan.duration = draw_duration(ordered.style, 1.0, key, agents[row], 0)
+        apart = max(
+            abs(aim.point[0] - plan.point[0]), abs(aim.point[1] - plan.point[1]), abs(aim.point[2] - plan.point[2])
+        )
+        is_same = aim.entity == plan.entity and (aim.entity or apart < _SAME_POINT)
+        if aim.reason == Reason.COMMAND.value and is_same and plan.at < fixation.end:
+            fixation.end = max(plan.at, fixation.start) + plan.duration
+            fixation.aim = plan
+            plan_rest(plan, fixation.end)

@@ -30,11 +30,7 @@ def update_curiosity(
     events: Sink,
 ) -> None:
     for view, row in enumerate(rows):
-        agent, curiosity, fixation = (
-            attenders.agents[row],
-            attenders.curiosities[row],
-            attenders.fixations[row],
-        )
+        agent, curiosity, fixation = (attenders.agents[row], attenders.curiosities[row], attenders.fixations[row])
         if math.isnan(curiosity.updated):
             curiosity.updated = curiosity.last_drawn = tick.start
         elapsed, curiosity.updated = tick.start - curiosity.updated, tick.start
@@ -50,7 +46,7 @@ def update_curiosity(
             curiosity.arousal, curiosity.familiarity = 1.0, 0.0
             if Reason.COMMAND.value not in (fixation.aim.reason, fixation.plan.reason):
                 plan = fixation.plan
-                aim_at(plan, drawn_by, point_at(cameras[view], patch.x, patch.y, patch.depth), things)
+                aim_at(plan, drawn_by, point_at(cameras[view], patch.x, patch.y, patch.depth), things, tick.start)
                 plan.reason, plan.style, plan.at = Reason.NEW.value, Style.STARE.value, tick.start + _REACTION
                 plan.duration = draw_duration(plan.style, 1.0, tick.key, agent, 0)
 
@@ -79,10 +75,7 @@ def _strongest_onset(percepts: Percepts, view: int, saliency: Array) -> int:
     """The largest patch of the most salient object that has just appeared, or -1."""
     strongest, highest = -1, _VISIBLE
     for patch in patches_of(percepts, view):
-        stimulus, value = (
-            percepts.stimuli[view, patch.stimulus],
-            saliency[patch.cell // CELLS, patch.cell % CELLS],
-        )
+        stimulus, value = (percepts.stimuli[view, patch.stimulus], saliency[patch.cell // CELLS, patch.cell % CELLS])
         if stimulus.onset and value > highest:
             strongest, highest = stimulus.patch, value
     return strongest

@@ -73,10 +73,7 @@ def _weld(points: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.
 
 
 def _levels(
-    triangles: NDArray[np.intp],
-    vertices: NDArray[np.float32],
-    faces: NDArray[np.intp],
-    fixed: NDArray[np.bool_],
+    triangles: NDArray[np.intp], vertices: NDArray[np.float32], faces: NDArray[np.intp], fixed: NDArray[np.bool_]
 ) -> list[Selection]:
     levels = [Selection(triangles, vertices[faces], 0.0)]
     extent = float(np.ptp(vertices, axis=0).max()) or 1.0

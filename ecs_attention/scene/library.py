@@ -124,11 +124,7 @@ class Library:
 
     def _piece(self, runs: list[tuple[float, int, int]], bounds: NDArray[np.floating]) -> int:
         piece = np.zeros(1, PIECE)
-        piece["centre"], piece["half"], piece["levels"] = (
-            bounds.mean(axis=0),
-            np.ptp(bounds, axis=0) / 2,
-            len(runs),
-        )
+        piece["centre"], piece["half"], piece["levels"] = (bounds.mean(axis=0), np.ptp(bounds, axis=0) / 2, len(runs))
         for field, values in zip(("error", "first_batch", "end_batch"), zip(*runs, strict=True), strict=True):
             piece[field][0, : len(runs)] = values
         return int(self._stores.pieces.append(piece))

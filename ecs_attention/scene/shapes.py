@@ -106,11 +106,12 @@ def _quads(lower: NDArray[np.floating], upper: NDArray[np.floating] | None = Non
     if upper is None:
         lower, upper = lower[:-1], lower[1:]
     quads = np.stack([lower[:, :-1], lower[:, 1:], upper[:, 1:], upper[:, :-1]], axis=2)
-    return np.asarray(quads[:, :, _QUAD].reshape(-1, 3, lower.shape[-1]))
+    corners: NDArray[np.floating] = quads[:, :, _QUAD].reshape(-1, 3, lower.shape[-1])
+    return corners
 
 
 def _square(right: NDArray[np.floating], up: NDArray[np.floating]) -> NDArray[np.floating]:
-    return np.array([-right - up, right - up, right + up, up - right]) / 2
+    return np.array([-right - up, right - up, right + up, up - right], np.float64) * 0.5
 
 
 def _surface(corners: NDArray[np.floating], normals: ArrayLike, uvs: ArrayLike) -> Surface:

@@ -17,7 +17,7 @@ from ecs_attention.systems.stage import Stage
 
 class AttentionSystem(System):
     def __init__(self) -> None:
-        self._scratch = aligned_zeros((2, CELLS, CELLS), np.float32)
+        self._scratch = aligned_zeros((3, CELLS, CELLS), np.float32)
 
     def update(self, sim: World, dt: float) -> None:
         taken = sim.resource(Snapshots)
@@ -28,11 +28,7 @@ class AttentionSystem(System):
 
 
 def command_look(
-    world: World,
-    rows: NDArray[np.int64],
-    target: int | NDArray[np.float64],
-    style: Style,
-    seconds: float | None,
+    world: World, rows: NDArray[np.int64], target: int | NDArray[np.float64], style: Style, seconds: float | None
 ) -> None:
     """Have agents look at a point, at a person's face, or at the middle of any other entity."""
     aim = np.zeros(1, AIM)

@@ -1,6 +1,7 @@
 """Puts snapshots into memory, lets time pass there, and reads it back."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import attrs
 import numpy as np
@@ -108,7 +109,7 @@ class Recollection:
     long: dict[int, Remembered]
 
 
-def recollect(world: World, agent: int) -> Recollection:
+def recollect(world: World, agent: int | np.integer[Any]) -> Recollection:
     """A copy of an agent's memory as it is now."""
     rows = world.entities.rows_of(agent, *AGENT)
     memories, (sensory, short, long) = minds(world, rows)

@@ -61,7 +61,7 @@ class FlashSystem(System):
     def update(self, sim: World, dt: float) -> None:
         if len(rows := sim.rows(Flash, Appearance)):
             flashes = sim.table(Flash)[rows]
-            off = ((sim.time + dt) * flashes["rate"] + flashes["phase"]) % 1 >= flashes["duty"]
+            off = ((sim.time + dt) * flashes["rate"] + flashes["phase"] + _ON_TIME) % 1 >= flashes["duty"]
             sim[Appearance.brightness][rows] = 1 - off * flashes["depth"]
 
 

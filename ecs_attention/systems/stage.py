@@ -36,11 +36,9 @@ class Stage:
         pieces = (geometry.models["end_piece"] - geometry.models["first_piece"])[models].sum()
         groups = -(-pieces // WIDTH)
         if len(rows) > len(self._instances) or groups > len(self._boxes):
-            self._instances, self._boxes = (
-                aligned_zeros(2 * len(rows), INSTANCE),
-                aligned_zeros(2 * groups, BOXES),
-            )
-        somewhere = world[Transform.position][rows[0]] if len(rows) else np.zeros(3)
+            self._instances, self._boxes = (aligned_zeros(2 * len(rows), INSTANCE), aligned_zeros(2 * groups, BOXES))
+        viewers = world.rows(Transform, Gaze)
+        somewhere = world[Transform.position][viewers[0]] if len(viewers) else np.zeros(3)
         scene = Scene(geometry, self._instances[: len(rows)], self._boxes[:groups], self._setting(somewhere))
 
         place_instances(scene, rows, entities, world.table(Transform), world.table(Appearance), _codes(world, rows))
@@ -57,11 +55,7 @@ class Stage:
     def _setting(self, somewhere: NDArray[np.float64]) -> Table:
         light = self.lighting
         azimuth, elevation = math.radians(light.sun_azimuth), math.radians(light.sun_elevation)
-        to_sun = (
-            math.cos(elevation) * math.cos(azimuth),
-            math.cos(elevation) * math.sin(azimuth),
-            math.sin(elevation),
-        )
+        to_sun = (math.cos(elevation) * math.cos(azimuth), math.cos(elevation) * math.sin(azimuth), math.sin(elevation))
         origin = np.nan_to_num(somewhere / _ORIGIN_STEP).round() * _ORIGIN_STEP
         return np.array([(origin, to_sun, light.sun, light.ambient, light.fill, light.zenith, light.horizon)], SETTING)
 

@@ -127,14 +127,14 @@ def test_without_gl_asking_for_it_is_one_line_and_auto_takes_the_rasteriser(tmp_
 
 
 @linux_only
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM"])
 def test_ctrl_c_leaves_a_run_folder_that_opens(tmp_path, stop):
     line = "run plaza --agents 400 --seconds 9999 --quality fast --out run"
     poses = tmp_path / "run" / "poses.parquet"
     with subprocess.Popen([*COMMAND, *line.split()], cwd=tmp_path, stdout=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not (poses.exists() and poses.stat().st_size > 1000):
             time.sleep(0.05)
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
         assert "(interrupted)" in process.communicate()[0]
     info = json.loads((tmp_path / "run" / "run.json").read_text())
     assert (process.returncode, info["status"]) == (130, "interrupted")

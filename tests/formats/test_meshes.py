@@ -197,10 +197,7 @@ def test_a_primitive_may_use_part_of_its_vertices(read):
 
 def test_instances(read):
     model = Model()
-    copies = {
-        "TRANSLATION": model.accessor([[0, 0, 1], [0, 0, 2]]),
-        "SCALE": model.accessor([[1] * 3, [-1, 1, 1]]),
-    }
+    copies = {"TRANSLATION": model.accessor([[0, 0, 1], [0, 0, 2]]), "SCALE": model.accessor([[1] * 3, [-1, 1, 1]])}
     model.node.update(scale=[1, 1, 10], extensions={"EXT_mesh_gpu_instancing": {"attributes": copies}})
     corners = only(read(model)).corners
     assert corners[:, 0, 2].tolist() == [10, 20]
@@ -433,12 +430,7 @@ def test_obj_spellings(read_obj, text):
 def test_obj_objects_with_faces_of_mixed_forms(read_obj):
     faces = "f 1 2 3\ng a\nf 1//1 2//1 4//1 3//1\nf 1 2 3\ng b\nf 1 2 4\no c\ng d\nf 1 2 3\n"
     parts = read_obj(POINTS + "v 1 1 0\nvn 0 2 0\n" + faces)
-    assert {name: len(part[0].corners) for name, part in parts.items()} == {
-        "model": 1,
-        "a": 3,
-        "b": 1,
-        "c": 1,
-    }
+    assert {name: len(part[0].corners) for name, part in parts.items()} == {"model": 1, "a": 3, "b": 1, "c": 1}
     assert sorted(parts["a"][0].normals[:, 0].tolist()) == [[0, 0, 1], [0, 1, 0], [0, 1, 0]]
 
 

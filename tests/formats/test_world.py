@@ -83,14 +83,14 @@ def test_a_file_as_people_save_it_gives_the_same_world(load, text, encoding):
         ('shape = "box"', 'mesh = "a.glb"', "has size, which goes only with shape"),
         ('"box"', '"box"\npath = { points = [[0, 0], [1, 1]] }', "path needs the key 'speed'"),
         ('"box"', '"box"\npath = { points = [[0, 0], [1, 1]], sped = 1 }', "did you mean 'speed'"),
-        ('"box"', '"box"\nflash = { rate = 99 }', "rate must be from 0.01 to 15"),
+        ('"box"', '"box"\nflash = { rate = 99 }', "rate must be at most half the tick rate, 15"),
         ('"box"', '"box"\nrepeat = [{ count = 9999, step = [1, 0] }, { count = 9999, step = [0, 1] }]', "more than"),
         ("count = 20", "count = 20000000000", r"crowds\[0\].count must be from 0 to"),
         ("count = 20", "count = 2.5", "must be a whole number"),
         ("count = 20", "count = 2000", r"crowds\[0\]: 2,000 people do not fit in its area of 12.0"),
         ("count = 20", 'count = 1\nname = "poster"', "'poster' is already taken"),
         ("[3, 7], [1, 7]", "[1, 7], [3, 7]", "sides that do not cross"),
-        ("heading = 0", "heading = { mean = 0 }", "heading a distribution is"),
+        ("heading = 0", "heading = { mean = 0 }", "heading must be one value"),
         ("heading = 0", "height = 170", "height: must be from 0.5 to 2.5, not 170"),
         ("heading = 0", "curiosity.treshold = 1", "did you mean 'threshold'"),
         ("heading = 0", "gaze.head_movement = { min = 0, max = 2 }", "gaze.head_movement: must be from 0 to 1"),
@@ -98,7 +98,7 @@ def test_a_file_as_people_save_it_gives_the_same_world(load, text, encoding):
         ("heading = 0", "heading = 0,5", "not valid TOML.*line 12"),
         (WORLD, "", r"no \[\[objects\]\]"),
         ("[[objects]]", "rate = 5000\n[[objects]]", "rate must be from 1 to 1000"),
-        ("[[objects]]", "format = 2\n[[objects]]", "reads format 1"),
+        ("[[objects]]", "format = 2\n[[objects]]", "reads only format 1"),
     ],
 )
 def test_a_mistake_gives_one_line_with_file_place_and_cause(load, old, new, message):
@@ -193,3 +193,9 @@ def test_the_plaza_keeps_its_density(new_sim, agents):
 @pytest.mark.parametrize("agents", [0, 1, 2, 33])
 def test_a_world_has_exactly_the_agents_asked_for(new_sim, world, agents):
     assert len(new_sim(world, agents=agents).agents) == agents
+
+
+def test_a_z_that_is_left_out_or_given_once_is_kept(sim):
+    sim.add_object(shape="box", position=[3, 0, 1.5], repeat={"to": [3, 4], "every": 2})
+    sim.add_crowd(count=2, area=[[0, 0, 1.5], [2, 0, 1.5], [0, 2, 1.5]])
+    assert sim[ea.Transform.position][sim.rows(), 2].tolist() == [1.5] * 5

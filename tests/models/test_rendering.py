@@ -72,9 +72,10 @@ def test_map_coordinates_lose_no_precision(new_sim, renderer):
     views = []
     for shift in ([0, 0, 0], [654_321.5, 5_432_100.25, 0]):
         sim = new_sim(renderer=renderer)
+        sim.add_object(shape="box", position=[0, 0, -9])  # it stays behind
         add_room(sim)
         agent = add_agent(sim, heading=20)
-        sim[ea.Transform.position][sim.rows(ea.Transform)] += shift
+        sim[ea.Transform.position][sim.rows(ea.Transform)[1:]] += shift
         views.append(sim.look(agent).periphery)
     assert np.mean(views[0] == views[1]) > 0.999
 

@@ -72,5 +72,5 @@ def conspicuity(image):
         sum(feature_maps([gabor_energy(level, angle) for level in intensity], model.ORIENTATION_FLOOR, True)) / 6
         for angle in ORIENTATIONS
     )
-    sums = sum(feature_maps(intensity, model.INTENSITY_FLOOR)) / 6, colour / 6, sum(map(amplified, orientations)) / 4
+    sums = sum(feature_maps(intensity, model.INTENSITY_FLOOR)) / 6, colour / 6, sum(map(amplified, orientations))
     return np.array([amplified(each) for each in sums])

@@ -114,7 +114,7 @@ def test_inhibition_of_return_lets_weaker_things_have_their_turn(sim, inhibition
     looks = watch(sim, 20).looks
     assert set(looks["target"][:6]) >= set(posters)
     # Places recover, so that kind keeps coming back; objects stay known.
-    assert (looks["start"].max() > 18) == (inhibition == "location")
+    assert (looks["start"].max() > 15) == (inhibition == "location")
 
 
 def test_what_is_hidden_or_behind_is_never_seen_fixated_or_remembered(new_sim, renderer):

@@ -162,3 +162,44 @@ def test_in_a_crowd_the_line_of_sight_is_on_each_fixated_point(new_sim):
     assert len(errors) > 200
     assert np.percentile(np.abs(errors), 99) < 1
     assert 0.2 < np.median(run.looks["duration"]) < 0.4
+
+
+def head_speeds(run):
+    heading = np.unwrap(run.transform["heading"] + run.gaze["head_yaw"], period=360, axis=0)
+    return abs(np.diff(heading, axis=0)) / np.diff(run.time)[0]
+
+
+def test_no_head_in_the_street_snaps_round(new_sim):
+    assert head_speeds(watch(new_sim("street", agents=200, quality="fast"), 15)).max() < 600
+
+
+@pytest.mark.parametrize("when", ["planned", "fixated"])
+def test_a_target_that_is_moved_in_secret_is_lost(sim, when):
+    box = sim.add_object(shape="box", size=0.5, position=[3, 1, EYES], colour="red")
+    agent = add_agent(sim)
+    while not (sim.snapshots_taken if when == "planned" else sim.get(agent, ea.Fixation).target):
+        sim.step()
+    sim.get(box, ea.Transform).position = (-5, -1, EYES)
+    run = watch(sim, 3)
+    assert abs(run.yaw).max() < 25
+    assert head_speeds(run).max() < 100
+
+
+@pytest.mark.parametrize("rate", [30, 60])
+def test_repeating_a_command_extends_it(new_sim, rate):
+    sim = new_sim(rate=rate)
+    box, agent = sim.add_object(shape="box", position=toward(30, 4)), add_agent(sim, **INCURIOUS)
+    stop = sim.after_each_tick(lambda: sim.look_at(agent, box))
+    commanded = watch(sim, 3)
+    stop()
+    (look,) = watch(sim, 2).looks
+    assert (len(commanded.events("saccade")), look["target"]) == (1, box)
+    assert 2.9 < look["duration"] < 3.6
+
+
+def test_an_endless_command_ends_with_its_target(sim):
+    box, agent = sim.add_object(shape="box", position=toward(30, 4)), add_agent(sim, **INCURIOUS)
+    sim.look_at(agent, box, seconds=np.inf)
+    sim.run(2)
+    sim.despawn(box)
+    assert watch(sim, 1).yaw[-1] == pytest.approx(0, abs=1e-6)

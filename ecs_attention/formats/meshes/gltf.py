@@ -11,12 +11,7 @@ from ecs_attention.errors import InputError
 from ecs_attention.formats.meshes.gltf_arrays import GltfArrays, Rows
 from ecs_attention.formats.meshes.gltf_file import GltfFile, Json
 from ecs_attention.formats.meshes.gltf_materials import GltfMaterials, srgb
-from ecs_attention.formats.meshes.gltf_nodes import (
-    instance_count,
-    instance_matrices,
-    unique_names,
-    world_matrices,
-)
+from ecs_attention.formats.meshes.gltf_nodes import instance_count, instance_matrices, unique_names, world_matrices
 from ecs_attention.formats.meshes.polygons import fan, strip
 from ecs_attention.formats.meshes.surfaces import LIGHT_GREY, Floats, check_triangle_count, completed_normals
 from ecs_attention.scene.mesh import Surface

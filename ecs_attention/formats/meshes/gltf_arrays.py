@@ -78,10 +78,7 @@ def _unpack(file: GltfFile, accessors: list[Json]) -> list[NDArray[Any]]:
         "accessors": [*accessors, {"count": 0, "type": "VEC3", "componentType": _FLOAT}],
         "meshes": [
             {"name": "compressed", "primitives": compressed},  # first: decoding them fills their accessors
-            {
-                "name": "everything",
-                "primitives": [{"attributes": {"POSITION": len(accessors), **everything}}],
-            },
+            {"name": "everything", "primitives": [{"attributes": {"POSITION": len(accessors), **everything}}]},
         ],
     }
     try:

@@ -18,28 +18,11 @@ NO_COLOUR = -1
 _NUMBERS = re.compile(rf"{NUMBER}(?: {NUMBER})*")
 _FACES = {  # by whether corners have texture coordinates and normals
     has: re.compile(rf"{corner}(?: {corner}){{2,}}".replace("i", "[1-9][0-9]{0,8}"))
-    for has, corner in {
-        (True, True): "i/i/i",
-        (False, False): "i",
-        (True, False): "i/i",
-        (False, True): "i//i",
-    }.items()
+    for has, corner in {(True, True): "i/i/i", (False, False): "i", (True, False): "i/i", (False, True): "i//i"}.items()
 }
 _VALUE_COUNTS = {"v": (3, 4, 6, 7), "vt": (1, 2, 3), "vn": (3,)}
 _NOT_TRIANGLES = {"p": "points", "l": "lines"} | dict.fromkeys(("cstype", "curv", "surf"), "curves")
-_IGNORED = {
-    "s",
-    "vp",
-    "mg",
-    "lod",
-    "bevel",
-    "c_interp",
-    "d_interp",
-    "usemap",
-    "maplib",
-    "shadow_obj",
-    "trace_obj",
-}
+_IGNORED = {"s", "vp", "mg", "lod", "bevel", "c_interp", "d_interp", "usemap", "maplib", "shadow_obj", "trace_obj"}
 
 
 class Form(NamedTuple):

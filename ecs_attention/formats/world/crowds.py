@@ -45,9 +45,10 @@ def _stand(world: World, spec: Crowd, count: int, streams: Streams) -> None:
     if count + len(world.rows(*AGENT)) > MAX_AGENTS:
         raise InputError(f"count would bring the world to more than {MAX_AGENTS:,} agents; have fewer")
     values = draw_traits(spec, count, streams)
-    positions = np.tile(np.add(spec.position or (0.0, 0.0, 0.0), (0, 0, spec.floor)), (count, 1))
+    x, y, z = spec.area[0] if spec.area else spec.position or (0.0, 0.0, 0.0)
+    positions = np.tile([x, y, z + spec.floor], (count, 1))
     if spec.area is not None:
-        positions[:, :2] = standing_places(world, spec.area, count, spec.floor, streams("places"))
+        positions[:, :2] = standing_places(world, spec.area, count, z + spec.floor, streams("places"))
     elif count > 1:
         raise InputError(f"has one position for {count} people; give it an area instead")
     with located("heading"):
@@ -57,11 +58,7 @@ def _stand(world: World, spec: Crowd, count: int, streams: Streams) -> None:
         headings = np.degrees(np.arctan2(dy, dx))
     names = [spec.name] if spec.name and count == 1 else world.resource(Names).fresh(spec.name or spec.type, count)
     spawn_agents(
-        world,
-        names,
-        spec.type,
-        values | {Transform.position: positions, Transform.heading: headings},
-        world.time,
+        world, names, spec.type, values | {Transform.position: positions, Transform.heading: headings}, world.time
     )
 
 

@@ -51,6 +51,8 @@ def spawn_object(world: World, spec: Object) -> list[int]:
         Appearance.colour: np.resize(spec.colours or [spec.colour or plain], (len(places), 3)),
         Appearance.glow: float(spec.emissive or spec.flash is not None),
     }
+    if spec.flash and spec.flash.rate > world.rate / 2:
+        raise InputError(f"flash.rate must be at most half the tick rate, {world.rate / 2:g}, not {spec.flash.rate:g}")
     if spec.flash:
         values |= {
             Flash.columns[key]: Flash.columns[key].checked(value) for key, value in attrs.asdict(spec.flash).items()
@@ -71,7 +73,7 @@ def _places(spec: Object) -> NDArray[np.float64]:
     for repeat in spec.repeat or []:
         count, step = repeat.count or 0, np.array(repeat.step or (0, 0, 0))
         if repeat.to is not None and repeat.every is not None:
-            span = np.subtract(repeat.to, spec.position)
+            span = np.subtract((*repeat.to, spec.position[2])[:3], spec.position)
             count = round(float(np.linalg.norm(span)) / repeat.every) + 1
             step = span / max(count - 1, 1)
         if count * len(places) > MAX_OBJECTS:
@@ -83,11 +85,7 @@ def _places(spec: Object) -> NDArray[np.float64]:
 
 
 def _models(world: World, spec: Object) -> Iterator[_Model]:
-    assets, library, obstacles = (
-        world.resource(Assets),
-        world.resource(Stage).library,
-        world.resource(Obstacles),
-    )
+    assets, library, obstacles = (world.resource(Assets), world.resource(Stage).library, world.resource(Obstacles))
 
     def model(key: tuple[Any, ...], build: Callable[[], list[Level]]) -> int:
         if key not in assets.models:
@@ -145,6 +143,6 @@ def _tracks(world: World, path: Path, places: NDArray[np.float64], heading: floa
     return {
         Track.first: first,
         Track.end: first + frames.size,
-        Track.offset: (share % 1) * ends[-1] - world.time,
+        Track.offset: share * ends[-1] - world.time,
         Track.repeats: path.mode != "once",
     }

@@ -25,10 +25,7 @@ Opened = TypeVar("Opened", bound=Simulation)
 
 
 def open_world(
-    make: Callable[[float], Opened],
-    world: str | PathLike[str],
-    agents: int | None,
-    overrides: Mapping[str, Any],
+    make: Callable[[float], Opened], world: str | PathLike[str], agents: int | None, overrides: Mapping[str, Any]
 ) -> Opened:
     """`make` takes the tick rate and gives an empty simulation."""
     path = find_world(world)

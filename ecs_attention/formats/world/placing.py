@@ -49,7 +49,7 @@ def standing_places(
                 return np.array(places).reshape(count, 2)
     raise InputError(
         f"{count:,} people do not fit in its area of {area.area:,.1f} square metres, beside the objects and "
-        "people already there; enlarge the area or have fewer"
+        "people already there; enlarge the area or have fewer. A shape is solid, so build a room of separate walls"
     )
 
 

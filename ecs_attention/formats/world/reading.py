@@ -43,8 +43,9 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot be read ({error.strerror})") from None
     except UnicodeDecodeError:
         raise InputError("is not UTF-8 text; a world file is TOML, saved as UTF-8") from None
-    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        raise InputError(str(error) if isinstance(error, InputError) else f"is not valid TOML: {error}") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = "; write paths with / instead of \\" if "hex value" in str(error) or "\\" in str(error) else ""
+        raise InputError(f"is not valid TOML: {error}{hint}") from None
 
 
 def _lower_keys(value: Any) -> Any:

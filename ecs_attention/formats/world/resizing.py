@@ -1,14 +1,16 @@
 """A world with another number of agents."""
 
 import math
+from typing import TypeVar, cast
 
 import attrs
 import numpy as np
 
 from ecs_attention.errors import InputError
 from ecs_attention.formats.world.spec import Crowd, Object, WorldFile
-from ecs_attention.formats.world.values import MAX_AGENTS, Count, Point, Size
+from ecs_attention.formats.world.values import MAX_AGENTS, Count
 
+Spreadable = TypeVar("Spreadable", bound=tuple[float, ...])
 _SMALLEST_SCENERY = 0.4  # objects keep their sizes, so they cannot close in without limit
 
 
@@ -51,11 +53,11 @@ def _object(spec: Object, factor: float) -> Object:
     return attrs.evolve(
         spec,
         position=_spread(spec.position, factor),
-        size=Size(_spread(spec.size, factor)) if is_ground else spec.size,
+        size=_spread(spec.size, factor) if is_ground else spec.size,
         repeat=repeats or None,
         path=spec.path and attrs.evolve(spec.path, points=[_spread(each, factor) for each in spec.path.points]),
     )
 
 
-def _spread(point: tuple[float, float, float], factor: float) -> Point:
-    return Point((point[0] * factor, point[1] * factor, point[2]))
+def _spread(point: Spreadable, factor: float) -> Spreadable:
+    return cast(Spreadable, (point[0] * factor, point[1] * factor, *point[2:]))

@@ -5,16 +5,7 @@ from typing import Any, Literal
 import attrs
 
 from ecs_attention.errors import InputError
-from ecs_attention.formats.world.values import (
-    Colour,
-    Count,
-    Distribution,
-    Number,
-    Point,
-    Positive,
-    Share,
-    Size,
-)
+from ecs_attention.formats.world.values import Colour, Count, Distribution, Number, Place, Point, Positive, Share, Size
 from ecs_attention.scene.lighting import Lighting
 
 _ORIGIN, _ONE = Point((0.0, 0.0, 0.0)), Size((1.0, 1.0, 1.0))
@@ -100,7 +91,7 @@ class Repeat:
 
     count: Count | None = None
     step: Point | None = None
-    to: Point | None = None
+    to: Place | None = None
     every: Positive | None = None
 
     def __attrs_post_init__(self) -> None:
@@ -167,6 +158,8 @@ class Crowd:
         _only_with(self, "trajectories", "unit", "frame_rate", "start", "offset")
         if self.count is not None:
             _one_of(self, "area", "position")
+        if len({corner[2] for corner in self.area or []}) > 1:
+            raise InputError("has an area that is not level; give its corners one z, or none")
         if self.heading is not None:
             _one_of(self, "heading", "facing")
 
@@ -197,4 +190,4 @@ class WorldFile:
         if not 1 <= self.rate <= 1000:
             raise InputError(f"rate must be from 1 to 1000 ticks a second, not {self.rate:g}")
         if self.format != 1:
-            raise InputError(f"has format {self.format}, but this version reads format 1; upgrade ecs-attention")
+            raise InputError(f"has format {self.format}, but this version of ecs-attention reads only format 1")

@@ -22,6 +22,7 @@ Positive = NewType("Positive", float)
 Share = NewType("Share", float)  # 0 to 1
 Count = NewType("Count", int)
 Point = NewType("Point", tuple[float, float, float])  # z may be left out
+Place = NewType("Place", tuple[float, ...])  # as Point, but z stays left out
 Size = NewType("Size", tuple[float, float, float])  # one number stands for three
 Colour = NewType("Colour", tuple[float, float, float])
 
@@ -39,9 +40,9 @@ class Distribution:
     def __attrs_post_init__(self) -> None:
         given = {name for name, value in attrs.asdict(self).items() if value is not None}
         if given not in ({"choice"}, {"min", "max"}) and given - {"min", "max"} != {"mean", "sd"}:
-            raise InputError("a distribution is {mean, sd} with min and max if wanted, {min, max}, or {choice = [...]}")
+            raise InputError("must be one value, {mean, sd} with min and max if wanted, {min, max} or {choice = [...]}")
         if self.choice == [] or (self.sd or 0) < 0 or self.limits()[0] > self.limits()[1]:
-            raise InputError("a distribution needs some choice, an sd of zero or more, and min no greater than max")
+            raise InputError("needs some choice, an sd of zero or more, and min no greater than max")
 
     def limits(self, within: tuple[float, float] = (-math.inf, math.inf)) -> tuple[float, float]:
         return within[0] if self.min is None else self.min, within[1] if self.max is None else self.max
@@ -90,8 +91,8 @@ def _point(value: Any) -> tuple[float, ...]:
 
 def _size(value: Any) -> tuple[float, ...]:
     sizes = _point([value] * 3 if isinstance(value, Real) else value)
-    if min(sizes) < 0 or sizes.count(0) > 1:
-        raise InputError(f"must not be negative, nor zero along more than one axis, but is {_shown(value)}")
+    if min(sizes) < 0:
+        raise InputError(f"must not be negative, but is {_shown(value)}")
     return sizes
 
 
@@ -133,6 +134,7 @@ CHECKS: dict[Any, Callable[[Any], Any]] = {
     Share: lambda value: number(value, 0, 1),
     Count: _count,
     Point: _point,
+    Place: lambda value: tuple(_numbers(value, (2, 3))),
     Size: _size,
     Colour: _colour,
     str: _text,

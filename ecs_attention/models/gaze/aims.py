@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_attention.compiled.kernel import Array, Record, Table, inline
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
 from ecs_attention.ecs.random import normal
 from ecs_attention.models.vision.placing import Vector, orientation
 
@@ -32,6 +32,8 @@ AIM = np.dtype(
         ("entity", "i8"),  # what the gaze follows; 0 for a fixed point
         ("offset", "f8", (3,)),  # of the point, in the entity's own axes
         ("point", "f8", (3,)),  # in the world, as last known
+        ("known_at", "f8"),  # when that was
+        ("speed", "f8"),  # of the entity then
         ("at", "f8"),  # the gaze shift starts no sooner
         ("duration", "f8"),  # of the fixation
     ]
@@ -40,6 +42,7 @@ AIM = np.dtype(
 # Seconds, by style: the median of a log-normal length, and its limits.
 _LENGTHS = np.array([[0.2, 0.1, 0.36], [0.32, 0.15, 1.2], [0.9, 0.6, 4.0]])
 _SPREAD = 0.35
+_LEEWAY, _LEEWAY_SPEED = 0.1, 2.0  # metres, and m/s, by which a target may do better than its last speed
 
 
 class Things(NamedTuple):
@@ -57,42 +60,61 @@ def draw_duration(style: int, stretch: float, key: int, agent: int, index: int) 
 
 
 @inline
-def aim_at(aim: Record, entity: int, point: Vector, things: Things) -> None:
+def aim_at(aim: Record, entity: int, point: Vector, things: Things, time: float) -> None:
     """Pin an aim to the point of an entity that is now at a place in the world."""
     aim.entity = entity if things.row_of[entity] >= 0 else 0
     for axis in range(3):
         aim.point[axis], aim.offset[axis] = point[axis], 0
     if aim.entity:
         transform = things.transforms[things.row_of[entity]]
+        aim.known_at, aim.speed = time, _length(things.motions[things.row_of[entity]].velocity)
         turn = orientation(transform)
         for row in range(3):
             for column in range(3):
                 aim.offset[column] += turn[row][column] * (point[row] - transform.position[row])
 
 
-@inline
-def follow(aim: Record, things: Things, ahead: float) -> None:
-    """Move an aim's point to where its entity will have taken it in so many seconds."""
+@routine
+def follow(aim: Record, things: Things, time: float, ahead: float) -> None:
+    """Move an aim's point to where its entity will have taken it `ahead` seconds after a time.
+
+    An entity that is gone, or is further off than it could have moved, is lost, and the point stays where it was.
+    Only a command can tell an agent where it went.
+    """
     row = things.row_of[aim.entity]
     if row < 0:
         aim.entity = 0
         return
-    transform = things.transforms[row]
+    transform, velocity = things.transforms[row], things.motions[row].velocity
     turn = orientation(transform)
+    point = (
+        transform.position[0] + velocity[0] * ahead + _dot(turn[0], aim.offset),
+        transform.position[1] + velocity[1] * ahead + _dot(turn[1], aim.offset),
+        transform.position[2] + velocity[2] * ahead + _dot(turn[2], aim.offset),
+    )
+    travel = _length((point[0] - aim.point[0], point[1] - aim.point[1], point[2] - aim.point[2]))
+    possible = _LEEWAY + (2 * aim.speed + _LEEWAY_SPEED) * max(time + ahead - aim.known_at, ahead)
+    if not travel <= (math.inf if aim.reason == Reason.COMMAND.value else possible):
+        aim.entity = 0
+        return
+    aim.known_at, aim.speed = time + ahead, _length(velocity)
     for axis in range(3):
-        turned = turn[axis][0] * aim.offset[0] + turn[axis][1] * aim.offset[1] + turn[axis][2] * aim.offset[2]
-        aim.point[axis] = transform.position[axis] + things.motions[row].velocity[axis] * ahead + turned
+        aim.point[axis] = point[axis]
+
+
+@inline
+def _dot(a: Vector | Array, b: Vector | Array) -> float:
+    return float(a[0] * b[0] + a[1] * b[1] + a[2] * b[2])
+
+
+@inline
+def _length(vector: Vector | Array) -> float:
+    return math.sqrt(_dot(vector, vector))
 
 
 @inline
 def plan_rest(plan: Record, at: float) -> None:
-    plan.reason, plan.style, plan.entity, plan.at, plan.duration = (
-        Reason.REST.value,
-        Style.LOOK.value,
-        0,
-        at,
-        0.2,
-    )
+    plan.reason, plan.style, plan.entity, plan.at, plan.duration = (Reason.REST.value, Style.LOOK.value, 0, at, 0.2)
 
 
 @inline

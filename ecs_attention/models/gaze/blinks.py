@@ -21,7 +21,7 @@ class BlinkMode(IntEnum):
 
 SHUT = 0.5  # lids closed further than this cover the pupil
 CLOSING, OPENING = 0.08, 0.17  # seconds
-_CREDIT = 4  # evoked blinks can put off at most this many regular ones
+_CREDIT = 2  # the intervals by which evoked blinks can put off the next regular one
 
 
 @kernel
@@ -52,11 +52,15 @@ def advance_blinks(blinks: Table, motors: Table, agents: Array, rows: Array, tic
 
         shifted = motor.flight > 0 and motor.began >= tick.start
         chance = _chance(blink.mode, motor.head_amplitude) if shifted else 0.0
+        credit = (blink.next_regular - end) * blink.rate / 60
+        # Once the regular blinks are put off as far as they go, only a blink that is certain is evoked.
+        overdrawn = blink.rate == 0 or (chance < 1 and credit > _CREDIT)
+        if blink.mode == BlinkMode.MIXED.value and overdrawn:
+            chance = 0.0
         if chance > 0 and uniform(tick.key, agent, 1) < chance and motor.began >= blink.began + CLOSING + OPENING:
             _begin(blink, motor.began, evoked_closure(motor.head_amplitude), agent, events)
-            if regular:  # it stands in for a regular one, so that the rate in all stays the same
-                later = blink.next_regular + _interval(blink, tick.key, agent)
-                blink.next_regular = max(min(later, end + _CREDIT * 60 / blink.rate), blink.next_regular)
+            if regular and credit <= _CREDIT:  # it stands in for a regular one, so that the rate in all stays the same
+                blink.next_regular += _interval(blink, tick.key, agent)
         due = max(blink.next_regular, blink.began + CLOSING + OPENING, tick.start)
         if due < end:
             _begin(blink, due, 1.0, agent, events)

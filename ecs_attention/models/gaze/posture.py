@@ -16,11 +16,7 @@ YAW, PITCH, TORSO = range(3)
 HEAD_MOVES = 4
 FEET = HEAD_MOVES  # the last move is that of the feet, with only a yaw
 MOVES = np.dtype(
-    [
-        ("start", "f8", (HEAD_MOVES + 1,)),
-        ("duration", "f8", (HEAD_MOVES + 1,)),
-        ("amount", "f8", (HEAD_MOVES + 1, 3)),
-    ]
+    [("start", "f8", (HEAD_MOVES + 1,)), ("duration", "f8", (HEAD_MOVES + 1,)), ("amount", "f8", (HEAD_MOVES + 1, 3))]
 )
 
 

@@ -15,15 +15,7 @@ from ecs_attention.ecs.random import uniform
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze import coordination
 from ecs_attention.models.gaze.aims import Reason, Things, clamped, follow, plan_rest, wrapped
-from ecs_attention.models.gaze.posture import (
-    FEET,
-    PITCH,
-    TORSO,
-    YAW,
-    earliest_head_move,
-    posture_at,
-    start_move,
-)
+from ecs_attention.models.gaze.posture import FEET, PITCH, TORSO, YAW, earliest_head_move, posture_at, start_move
 from ecs_attention.models.vision.cameras import viewpoint
 
 FIXATION = np.dtype(
@@ -41,6 +33,9 @@ FIXATION = np.dtype(
 _STAGGER = 1 / 3  # first snapshots are spread over this many seconds
 _PURSUIT_SHARE = 0.7  # of a target's drift that the head follows
 _SLIP = 3.0  # degrees by which a target may leave the eyes' reach before it is given up
+_PURSUIT_SPEED = 150.0  # degrees a second: the fastest that the head follows
+_SHORTEST_STAY = 0.1  # seconds from landing to the next saccade
+_SHORTEST_RECORD = 0.05  # a briefer stay, as when a run ends, is not logged
 _FEET_LAG = 0.15
 _LANDING_STEP = 0.004
 
@@ -71,6 +66,7 @@ class Tick(NamedTuple):
 
 @kernel
 def advance_gazes(lookers: Lookers, rows: Array, things: Things, tick: Tick, events: Sink, finished: Sink) -> None:
+    end = tick.start + tick.dt
     for row in rows:
         fixation = lookers.fixations[row]
         one = Looker(
@@ -86,15 +82,18 @@ def advance_gazes(lookers: Lookers, rows: Array, things: Things, tick: Tick, eve
             fixation.start = tick.start + _STAGGER * uniform(tick.key, one.agent, 0)
             fixation.end = fixation.start + fixation.aim.duration
         plan = fixation.plan
-        begins = max(plan.at, tick.start, fixation.start)
-        if plan.reason != Reason.NONE.value and begins < tick.start + tick.dt:
+        begins = max(plan.at, tick.start, one.motor.landed + _SHORTEST_STAY)
+        if plan.reason != Reason.NONE.value and begins < end:
             _pose(one, things, tick.start, begins)
             log_fixation(finished, one.agent, fixation, begins)
             _begin_shift(one, things, tick.start, begins)
             emit(events, begins, one.agent, Event.SACCADE.value, fixation.aim.entity)
-        sideways, upward = _pose(one, things, tick.start, tick.start + tick.dt)
-        if fixation.seen and max(sideways, upward) > _SLIP:
-            _lose_target(one, sideways > _SLIP, tick.start + tick.dt)
+        followed = fixation.aim.entity
+        sideways, upward = _pose(one, things, tick.start, end)
+        if followed and not fixation.aim.entity:
+            cut_short(fixation, end + _SHORTEST_STAY)
+        elif fixation.seen and max(sideways, upward) > _SLIP:
+            _lose_target(one, sideways > _SLIP, end)
 
 
 @inline
@@ -125,7 +124,7 @@ def log_open_fixations(lookers: Lookers, rows: Array, time: float, finished: Sin
 @inline
 def log_fixation(finished: Sink, agent: int, fixation: Record, end: float) -> None:
     """A fixation that ended before the agent saw anything was none."""
-    if fixation.seen and end > fixation.start:
+    if fixation.seen and end >= fixation.start + _SHORTEST_RECORD:
         record = next_record(finished)
         record.agent, record.start, record.duration = agent, fixation.start, end - fixation.start
         record.target, record.reason, record.style = fixation.target, fixation.aim.reason, fixation.aim.style
@@ -140,12 +139,14 @@ def _heading(one: Looker, ahead: float) -> float:
 
 
 @routine
-def _sight_line(one: Looker, things: Things, ahead: float, head_yaw: float, feet_to_go: float) -> tuple[float, float]:
+def _sight_line(
+    one: Looker, things: Things, now: float, ahead: float, head_yaw: float, feet_to_go: float
+) -> tuple[float, float]:
     """The yaw from the midline and the pitch of the aim's point, so many seconds into the tick."""
     aim, heading = one.fixation.aim, _heading(one, ahead)
     if aim.reason == Reason.REST.value:
         return feet_to_go, 0.0
-    follow(aim, things, ahead)
+    follow(aim, things, now, ahead)
     x, y, z = viewpoint(one.transform, heading + head_yaw)
     velocity = one.motion.velocity
     dx, dy = aim.point[0] - x - velocity[0] * ahead, aim.point[1] - y - velocity[1] * ahead
@@ -161,7 +162,7 @@ def _begin_shift(one: Looker, things: Things, tick_start: float, time: float) ->
     fixation.aim = fixation.plan
     fixation.plan.reason, fixation.seen, fixation.target = Reason.NONE.value, False, 0
     aim, feet_to_go = fixation.aim, motor.feet_to_go
-    yaw, pitch = _sight_line(one, things, time - tick_start, gaze.head_yaw, feet_to_go)
+    yaw, pitch = _sight_line(one, things, tick_start, time - tick_start, gaze.head_yaw, feet_to_go)
     reach = gaze.head_range + gaze.torso_range
     if not gaze.turns_feet and abs(yaw) > reach + gaze.eye_range and aim.reason != Reason.COMMAND.value:
         plan_rest(aim, time)
@@ -183,7 +184,7 @@ def _begin_shift(one: Looker, things: Things, tick_start: float, time: float) ->
     landing, latest = time + motor.flight, time + 2.0
     while landing < latest and _out_of_reach(one, landing):
         landing += _LANDING_STEP
-    fixation.start = landing if landing < latest else time + 1.0
+    fixation.start = motor.landed = landing if landing < latest else time + 1.0
     fixation.end = fixation.start + aim.duration
 
 
@@ -221,12 +222,12 @@ def _pose(one: Looker, things: Things, tick_start: float, time: float) -> tuple[
     if motor.feet_to_go != posture.feet_to_go:
         one.transform.heading = wrapped(one.transform.heading + motor.feet_to_go - posture.feet_to_go)
         motor.feet_to_go = posture.feet_to_go
-    yaw, pitch = _sight_line(one, things, time - tick_start, posture.head_yaw, posture.feet_to_go)
+    yaw, pitch = _sight_line(one, things, tick_start, time - tick_start, posture.head_yaw, posture.feet_to_go)
 
-    reach = gaze.head_range + gaze.torso_range
+    reach, most = gaze.head_range + gaze.torso_range, _PURSUIT_SPEED * (time - max(tick_start, motor.began))
     slip = (
-        _pursue(motor, YAW, yaw - posture.feet_to_go, gaze.eye_range, reach),
-        _pursue(motor, PITCH, pitch, gaze.eye_pitch_range, gaze.head_pitch_range),
+        _pursue(motor, YAW, yaw - posture.feet_to_go, gaze.eye_range, reach, most),
+        _pursue(motor, PITCH, pitch, gaze.eye_pitch_range, gaze.head_pitch_range, most),
     )
     posture = posture_at(motor, gaze, time)
     to_go = (
@@ -241,12 +242,11 @@ def _pose(one: Looker, things: Things, tick_start: float, time: float) -> tuple[
 
 
 @inline
-def _pursue(motor: Record, axis: int, target: float, eye_range: float, head_range: float) -> float:
-    """The head follows a share of the target's drift, and all of it once the eyes are at their limit."""
-    drift = target - motor.tracked[axis]
-    if abs(drift) > 180:  # it passed behind
-        return math.inf
-    goal = motor.goal[axis] + _PURSUIT_SHARE * drift
-    motor.goal[axis] = clamped(target - clamped(target - goal, eye_range), head_range)
+def _pursue(motor: Record, axis: int, target: float, eye_range: float, head_range: float, most: float) -> float:
+    """The head follows a share of the target's drift, and all of it once the eyes are at their limit, but by no
+    more than so many degrees."""
+    wanted = motor.goal[axis] + _PURSUIT_SHARE * (target - motor.tracked[axis])
+    wanted = clamped(target - clamped(target - wanted, eye_range), head_range)
+    motor.goal[axis] += clamped(wanted - motor.goal[axis], most)
     motor.tracked[axis] = target
     return float(abs(target - motor.goal[axis]) - eye_range)

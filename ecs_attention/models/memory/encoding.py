@@ -6,16 +6,7 @@ import math
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel, routine
 from ecs_attention.ecs.events import Sink
 from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
-from ecs_attention.models.memory.stages import (
-    Mind,
-    Minds,
-    capacity,
-    entries,
-    find,
-    insert,
-    mind_of,
-    start_trace,
-)
+from ecs_attention.models.memory.stages import Mind, Minds, capacity, entries, find, insert, mind_of, start_trace
 from ecs_attention.models.vision.percepts import Percepts, stimuli_of
 
 

@@ -22,6 +22,7 @@ class Trace(IntEnum):
     STRENGTHEN = 2  # back to full strength, and in long-term memory beyond it, by the rehearsal gained
 
 
+_TRACE = attrs.validators.instance_of(Trace)
 _RATE = attrs.validators.and_(attrs.validators.ge(0.0), attrs.validators.lt(math.inf))
 
 
@@ -29,9 +30,9 @@ _RATE = attrs.validators.and_(attrs.validators.ge(0.0), attrs.validators.lt(math
 class Rule:
     """For an object in sensory memory but away from the fixated spot, both rates are scaled by `Memory.covert`."""
 
-    sensory: Trace = Trace.DECAY
-    short: Trace = Trace.DECAY
-    long: Trace = Trace.HOLD
+    sensory: Trace = attrs.field(default=Trace.DECAY, validator=_TRACE)
+    short: Trace = attrs.field(default=Trace.DECAY, validator=_TRACE)
+    long: Trace = attrs.field(default=Trace.HOLD, validator=_TRACE)
     rehearsal: float = attrs.field(default=0.0, validator=_RATE)  # gained each second in short-term memory
     learning: float = attrs.field(default=0.0, validator=_RATE)  # uncertainty falls as exp(-learning * seconds)
 

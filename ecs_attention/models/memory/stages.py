@@ -58,9 +58,7 @@ class Mind(NamedTuple):
 @pasted
 def mind_of(minds: Minds, row: int, agent: int) -> Mind:
     return Mind(
-        agent,
-        minds.memories[row],
-        (minds.stages[SENSORY][row], minds.stages[SHORT][row], minds.stages[LONG][row]),
+        agent, minds.memories[row], (minds.stages[SENSORY][row], minds.stages[SHORT][row], minds.stages[LONG][row])
     )
 
 

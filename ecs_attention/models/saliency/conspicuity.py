@@ -96,7 +96,7 @@ def conspicuity_maps(retinas: Array, maps: Array, work: Workspace, worker: int, 
         for orientation in range(len(work.energy)):
             _clear(summed)
             _add_features(work.energy[orientation], ORIENTATION_FLOOR, True, feature, summed, work.lines)
-            _add_scaled(summed, _amplification(summed, CELLS, SUM_FLOOR) * 0.25, all_orientations)
+            _add_scaled(summed, _amplification(summed, CELLS, SUM_FLOOR), all_orientations)
         _hand_out(all_orientations, SUM_FLOOR, own, Channel.ORIENTATION.value, work.values)
 
         for channel in range(IMAGE_CHANNELS, maps.shape[1]):
@@ -156,11 +156,7 @@ def _contrast(
             around = load(lines, (0, span)) + slope * 0.5
             for column in range(max(start, 0), min(start + ratio, centre)):
                 difference = load(pyramid, (top + row, column)) - around
-                store(
-                    out,
-                    (top + row, column),
-                    maximum((difference if rectify else absolute(difference)) - noise, 0.0),
-                )
+                store(out, (top + row, column), maximum((difference if rectify else absolute(difference)) - noise, 0.0))
                 around += slope
 
 

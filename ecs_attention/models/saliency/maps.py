@@ -71,11 +71,7 @@ def _retinal_speed(camera: Record, patch: Record, velocity: Array, own: Array) -
     x, y, z = ray(camera, patch.x, patch.y)
     slowest = math.inf
     for moving in (0.0, 1.0):
-        vx, vy, vz = (
-            velocity[0] - moving * own[0],
-            velocity[1] - moving * own[1],
-            velocity[2] - moving * own[2],
-        )
+        vx, vy, vz = (velocity[0] - moving * own[0], velocity[1] - moving * own[1], velocity[2] - moving * own[2])
         slowest = min(slowest, (vy * z - vz * y) ** 2 + (vz * x - vx * z) ** 2 + (vx * y - vy * x) ** 2)
     return math.degrees(math.sqrt(slowest) / (patch.depth * (x * x + y * y + z * z)))
 
@@ -85,13 +81,7 @@ def combine(maps: Maps, percepts: Percepts, rows: Array, attentions: Table, curi
     for view, row in enumerate(rows):
         _paint_memory(maps, percepts, view, curiosities[row].novelty)
         attention = attentions[row]
-        weights = (
-            attention.intensity,
-            attention.colour,
-            attention.orientation,
-            attention.motion,
-            attention.flicker,
-        )
+        weights = (attention.intensity, attention.colour, attention.orientation, attention.motion, attention.flicker)
         for line in range(CELLS):
             saliency = load(maps.channels, (view, 0, line)) * weights[0]
             for channel in range(1, len(weights)):

@@ -58,10 +58,7 @@ def _halve(image: Array, out: Array, lines: Array) -> None:
             a, b, c, d = (a >> 8) & _PAIR, (b >> 8) & _PAIR, (c >> 8) & _PAIR, (d >> 8) & _PAIR
             store(lines, (1, WIDTH + column), binomial(a, b, c, d))
         for pair in range(2):
-            lines[pair, WIDTH - 1], lines[pair, WIDTH + size] = (
-                lines[pair, WIDTH],
-                lines[pair, WIDTH + size - 1],
-            )
+            lines[pair, WIDTH - 1], lines[pair, WIDTH + size] = (lines[pair, WIDTH], lines[pair, WIDTH + size - 1])
         for column in range(0, size // 2, WIDTH):
             store(out, (row, column), _across(lines, 0, 2 * column) | (_across(lines, 1, 2 * column) << 8))
 

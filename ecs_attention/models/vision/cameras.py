@@ -25,11 +25,7 @@ def aim_cameras(cameras: Table, rows: Array, entities: Array, transforms: Table,
             camera.position[axis] = eye[axis]
         _turn(camera, transform.heading + gaze.head_yaw + gaze.eye_yaw, gaze.head_pitch + gaze.eye_pitch)
         half = math.radians(visions[row].field_of_view) / 2
-        camera.tangent[LIT], camera.tangent[FOVEA], camera.viewer = (
-            math.tan(half),
-            math.tan(half / 2),
-            entities[row],
-        )
+        camera.tangent[LIT], camera.tangent[FOVEA], camera.viewer = (math.tan(half), math.tan(half / 2), entities[row])
 
 
 @inline

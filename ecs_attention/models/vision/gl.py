@@ -176,10 +176,7 @@ class GlRenderer(Renderer):
         framebuffer = self._new("Framebuffers")
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, framebuffer)
         colours = [gl.GL_COLOR_ATTACHMENT0 + index for index in range(len(formats))]
-        for place, stored in [
-            *zip(colours, formats, strict=True),
-            (gl.GL_DEPTH_ATTACHMENT, gl.GL_DEPTH_COMPONENT32F),
-        ]:
+        for place, stored in [*zip(colours, formats, strict=True), (gl.GL_DEPTH_ATTACHMENT, gl.GL_DEPTH_COMPONENT32F)]:
             storage = self._new("Renderbuffers")
             gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, storage)
             gl.glRenderbufferStorage(gl.GL_RENDERBUFFER, stored, size, _MARGIN + size * _BATCH)

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import threading
 import warnings
 from functools import cache
 from typing import Any
@@ -17,10 +18,10 @@ class NoGLError(InputError):
 
 
 @cache
-def _window() -> Any:
+def _window() -> tuple[Any, threading.Thread]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return _open_window()
+            return _open_window(), threading.current_thread()
     except Exception as error:  # a missing library, driver or display: each fails in its own way
         cause = " ".join(str(error).split()) or type(error).__name__
         raise NoGLError(
@@ -46,7 +47,10 @@ def _open_window() -> Any:
 
 def current_gl() -> Any:
     """Make the context current and return pyglet's GL bindings."""
-    _window().switch_to()
+    window, owner = _window()
+    if owner is not threading.current_thread():
+        raise NoGLError("OpenGL can be used only from the thread that first did; use the cpu renderer in others")
+    window.switch_to()
     return sys.modules["pyglet.gl"]
 
 

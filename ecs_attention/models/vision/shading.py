@@ -1,17 +1,7 @@
 """The colours of sixteen pixels, for the rasteriser. `textured.glsl` says the same for GL."""
 
 from ecs_attention.compiled.kernel import Array, Record, inline
-from ecs_attention.compiled.lanes import (
-    Lanes,
-    float_bits,
-    floor,
-    gather,
-    maximum,
-    minimum,
-    splat,
-    to_float,
-    to_int,
-)
+from ecs_attention.compiled.lanes import Lanes, float_bits, floor, gather, maximum, minimum, splat, to_float, to_int
 from ecs_attention.models.vision.matrices import Vectors
 from ecs_attention.models.vision.triangles import channel_of
 
@@ -40,21 +30,13 @@ def _octet(channel: Lanes) -> Lanes:
 @inline
 def plain(colours: Array, lane: int, weights: Vectors) -> Lanes:
     return packed(
-        blended(colours, 0, lane, weights),
-        blended(colours, 1, lane, weights),
-        blended(colours, 2, lane, weights),
+        blended(colours, 0, lane, weights), blended(colours, 1, lane, weights), blended(colours, 2, lane, weights)
     )
 
 
 @inline
 def textured(
-    colours: Array,
-    lane: int,
-    weights: Vectors,
-    place: Vectors,
-    material: Record,
-    texels: Array,
-    brightness: float,
+    colours: Array, lane: int, weights: Vectors, place: Vectors, material: Record, texels: Array, brightness: float
 ) -> tuple[Lanes, Lanes]:
     """Packed colours, and which pixels are not cut out. `place` is u, v and a pixel's squared width in them."""
     texel = _sample(texels, material.texture, material.texture_power, place)

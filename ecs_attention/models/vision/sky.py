@@ -1,17 +1,7 @@
 """The sky, painted after either renderer wherever it drew nothing."""
 
 from ecs_attention.compiled.kernel import Array, Record, routine
-from ecs_attention.compiled.lanes import (
-    WIDTH,
-    bits,
-    lane_numbers,
-    load,
-    maximum,
-    sqrt,
-    store,
-    to_float,
-    where,
-)
+from ecs_attention.compiled.lanes import WIDTH, bits, lane_numbers, load, maximum, sqrt, store, to_float, where
 from ecs_attention.models.vision.contract import lit_grid
 from ecs_attention.models.vision.shading import packed
 

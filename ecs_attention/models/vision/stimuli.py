@@ -133,10 +133,7 @@ def _read_periphery(frames: Frames, slot: int, camera: Record, tally: Tally, pat
                                 patch = patches[patch_count]
                                 patch.stimulus, patch.pixels, patch.depth = own, pixels, 1 / nearness[y, x]
                                 patch.cell = (y * CELLS // grid.size) * CELLS + x * CELLS // grid.size
-                                patch.x, patch.y = (
-                                    (x - grid.centre) / grid.focal,
-                                    (y - grid.centre) / grid.focal,
-                                )
+                                patch.x, patch.y = ((x - grid.centre) / grid.focal, (y - grid.centre) / grid.focal)
                             patch_count += 1
                 entity = _next_id(ids, top, left, entity)
     return found, patch_count
@@ -243,9 +240,4 @@ def _widen_box(stimulus: Record, mask: int, left: int, top: int) -> tuple[int, i
 @inline
 def _include(stimulus: Record, left: int, right: int, top: int, bottom: int) -> None:
     box = stimulus.box
-    box[0], box[1], box[2], box[3] = (
-        min(box[0], left),
-        max(box[1], right),
-        min(box[2], top),
-        max(box[3], bottom),
-    )
+    box[0], box[1], box[2], box[3] = (min(box[0], left), max(box[1], right), min(box[2], top), max(box[3], bottom))
