@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from ecs_attention.compiled.lanes import WIDTH, aligned_zeros
+from ecs_attention.compiled.arrays import aligned_zeros
+from ecs_attention.compiled.lanes import WIDTH
 from ecs_attention.compiled.threads import PerWorker, default_threads, in_parallel
 from ecs_attention.components.mind import IMAGE_WEIGHT
 from ecs_attention.errors import InputError

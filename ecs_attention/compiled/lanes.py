@@ -5,37 +5,20 @@ number beside them is repeated in every lane; `>>` fills with zeros. LLVM maps t
 registers the machine has. Numba vectorises only simple loops by itself, and a rasteriser has none.
 """
 
-import math
 import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
-from numpy.typing import DTypeLike
-
-from ecs_attention.compiled.kernel import Array
 
 WIDTH = 16
 Lanes: TypeAlias = Any
 
 _I32 = ir.IntType(32)
 _FUSE = ("contract",)  # lets a multiplication and an addition become one instruction
-
-
-def aligned_empty(shape: int | tuple[int, ...], dtype: DTypeLike, make: Callable[..., Array] = np.empty) -> Array:
-    """An array that starts on a cache line, so that no load of lanes straddles two."""
-    size = math.prod(np.atleast_1d(shape).tolist()) * np.dtype(dtype).itemsize
-    raw = make(size + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
-
-
-def aligned_zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> Array:
-    return aligned_empty(shape, dtype, np.zeros)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_attention.compiled.growing import Growing
+from ecs_attention.compiled.arrays import Growing
 from ecs_attention.compiled.kernel import Array, Table
 from ecs_attention.compiled.lanes import WIDTH
 from ecs_attention.scene import body

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_attention.compiled.lanes import aligned_zeros
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.components import Appearance, Body, Fixation, Transform
 from ecs_attention.ecs.schedule import System
 from ecs_attention.ecs.world import World

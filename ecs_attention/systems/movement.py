@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_attention.compiled.growing import Growing
+from ecs_attention.compiled.arrays import Growing
 from ecs_attention.components import Appearance, Body, Flash, Motion, Track, Transform
 from ecs_attention.ecs.schedule import System
 from ecs_attention.ecs.world import World

@@ -5,8 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Table
-from ecs_attention.compiled.lanes import WIDTH, aligned_zeros
+from ecs_attention.compiled.lanes import WIDTH
 from ecs_attention.components import Appearance, Blink, Body, FalseColour, Gaze, Transform
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError

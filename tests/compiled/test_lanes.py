@@ -5,7 +5,7 @@ from hypothesis.extra.numpy import arrays
 
 from ecs_attention.compiled import lanes
 from ecs_attention.compiled.kernel import kernel
-from ecs_attention.compiled.lanes import aligned_zeros, load, store
+from ecs_attention.compiled.lanes import load, store
 
 
 @kernel
@@ -56,7 +56,3 @@ def test_whole_numbers_behave_as_in_numpy(values):
         out.tolist()
         == np.array([(a.view(np.uint32) >> 4).view(np.int32) | index << 28, a[index], table[index * 3]]).tolist()
     )
-
-
-def test_arrays_start_on_a_cache_line():
-    assert {aligned_zeros((size, 3), np.float32).ctypes.data % 64 for size in range(1, 40)} == {0}

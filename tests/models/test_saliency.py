@@ -6,8 +6,8 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 import ecs_attention as ea
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import kernel
-from ecs_attention.compiled.lanes import aligned_zeros
 from ecs_attention.models.saliency import pyramids, winners
 from ecs_attention.models.saliency.conspicuity import blank_workspace, conspicuity_maps
 from ecs_attention.models.saliency.retina import blank_reduction, reduce_rgb

@@ -12,11 +12,11 @@ from tests.scenes import EYES, add_agent, add_wall
 @pytest.mark.parametrize("quality", ["full", "fast"])
 def test_stimuli_patches_and_retina_match_the_images(new_sim, renderer, quality):
     sim = new_sim("plaza", agents=200, renderer=renderer, quality=quality)
-    agents = sim.agents[:34]  # more than one GL atlas
+    agents = sim.agents[:60]  # more than one GL atlas
     views = sim.look(agents)
     too_small = blank_percepts(1, stimuli=3, patches=3)
     percepts = sim.renderer.perceive(sim.resource(Stage).scene(sim), cameras(sim, sim.rows_of(agents)), too_small)
-    for view in (0, 17, 33):
+    for view in (0, 17, 59):
         ids, fovea, image = views.periphery[view], views.fovea[view], views.image[view]
         size, summary = len(ids), percepts.summaries[view]
         stimuli, patches = percepts.stimuli[view, : summary["stimuli"]], percepts.patches[view, : summary["patches"]]

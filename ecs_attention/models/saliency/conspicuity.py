@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, inline, kernel, routine
 from ecs_attention.compiled.lanes import (
     WIDTH,
     Lanes,
     absolute,
-    aligned_zeros,
     evens,
     load,
     maximum,

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
-from ecs_attention.compiled.lanes import aligned_zeros, load, store
+from ecs_attention.compiled.lanes import load, store
 from ecs_attention.models.gaze.aims import Things
 from ecs_attention.models.saliency.conspicuity import Channel
 from ecs_attention.models.vision.cameras import ray

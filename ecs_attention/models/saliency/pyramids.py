@@ -6,8 +6,9 @@ width, 64 down to 1. Borders repeat.
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, inline, routine
-from ecs_attention.compiled.lanes import WIDTH, Lanes, aligned_zeros, load, sqrt, store
+from ecs_attention.compiled.lanes import WIDTH, Lanes, load, sqrt, store
 from ecs_attention.models.saliency.retina import RETINA, binomial
 
 ORIENTATIONS = (0, 45, 90, 135)  # of the lines that each responds to, counter-clockwise from level

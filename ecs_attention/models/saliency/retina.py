@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, inline, kernel, routine
-from ecs_attention.compiled.lanes import WIDTH, Lanes, aligned_zeros, evens, load, odds, store
+from ecs_attention.compiled.lanes import WIDTH, Lanes, evens, load, odds, store
 
 RETINA = 64
 INPUT = 4 * RETINA  # level 0

@@ -5,12 +5,14 @@ coordinates are tangents. The periphery is every other pixel of the lit image's 
 therefore half of one of its own pixels off centre, which puts the periphery's pixels exactly in place.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, Record, Table, inline
-from ecs_attention.compiled.lanes import WIDTH, aligned_empty
+from ecs_attention.compiled.lanes import WIDTH
 from ecs_attention.scene.library import Geometry
 
 NEAR = 0.05  # metres; nothing closer is drawn, and there is no far limit
@@ -83,14 +85,11 @@ class Frames(NamedTuple):
     nearness: Array  # as periphery: 1 / depth, 0 for nothing
 
 
-def blank_frames(views: int, size: int) -> Frames:
-    half = (views, size // 2, size // 2)
-    return Frames(
-        aligned_empty((views, size, size), np.int32),
-        aligned_empty(half, np.int32),
-        aligned_empty(half, np.int32),
-        aligned_empty(half, np.float32),
-    )
+def blank_frames(views: int, size: int, make: Callable[[int, type], Array] = aligned_zeros) -> Frames:
+    quarter = views * (size // 2) ** 2
+    image, *others = np.split(make(7 * quarter, np.int32), [4 * quarter, 5 * quarter, 6 * quarter])
+    periphery, fovea, nearness = (each.reshape(views, size // 2, size // 2) for each in others)
+    return Frames(image.reshape(views, size, size), periphery, fovea, nearness.view(np.float32))
 
 
 class Grid(NamedTuple):

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
 from ecs_attention.compiled.lanes import (
     WIDTH,
     Lanes,
     absolute,
-    aligned_zeros,
     bits,
     ceil,
     float_bits,

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, Table, kernel
-from ecs_attention.compiled.lanes import WIDTH, aligned_zeros, evens, load, store, where
+from ecs_attention.compiled.lanes import WIDTH, evens, load, store, where
 from ecs_attention.compiled.threads import PerWorker, in_parallel
 from ecs_attention.models.vision.contract import FOVEA, LIT, NEAR, Frames, Scene, blank_frames
 from ecs_attention.models.vision.gl_context import current_gl, gl_device
@@ -19,7 +20,7 @@ from ecs_attention.models.vision.sky import paint_sky
 from ecs_attention.models.vision.triangles import SMOOTH, SPECIAL, TEXTURED
 from ecs_attention.scene.library import Geometry
 
-_BATCH = 32  # views in an atlas
+_MOST_VIEWS = 56  # in an atlas
 # Rows left free at the start of an atlas. Software GL is much slower on triangles that cross one of its 64-pixel
 # tiles, and this keeps the horizon, where a crowd's triangles are, off their borders.
 _MARGIN = 32
@@ -35,6 +36,9 @@ class GlRenderer(Renderer):
         super().__init__(size, threads)
         self.device = gl_device()
         self._gl = gl = current_gl()
+        largest = gl.GLint()
+        gl.glGetIntegerv(gl.GL_MAX_RENDERBUFFER_SIZE, largest)
+        self._batch = min(_MOST_VIEWS, (largest.value - _MARGIN) // size)
         self._owned: list[tuple[str, int]] = []
         self._programs = {
             (which, finish): _program(which, finish) for which in _FINISHES for finish in _FINISHES[which]
@@ -44,9 +48,9 @@ class GlRenderer(Renderer):
         self._textures = self._new("Textures"), self._new("Textures")
         self._uploaded = 0, 0
         self._streams = PerWorker(blank_streams)
-        self._frames = blank_frames(_BATCH, size)
-        self._ids = aligned_zeros((_BATCH, size, size), np.int32)
-        self._depths = aligned_zeros((_BATCH, size, size), np.float32)
+        self._frames = blank_frames(self._batch, size)
+        self._ids = aligned_zeros((self._batch, size, size), np.int32)
+        self._depths = aligned_zeros((self._batch, size, size), np.float32)
 
     def close(self) -> None:
         if self._owned:
@@ -61,9 +65,9 @@ class GlRenderer(Renderer):
         current_gl()
         self._prepare(scene.geometry)
         # GL draws each batch while the one before is digested and the one after is prepared.
-        self._submit(self._fill(scene, cameras[:_BATCH]), len(cameras[:_BATCH]))
-        for first in range(0, len(cameras), _BATCH):
-            part, following = slice(first, first + _BATCH), cameras[first + _BATCH : first + 2 * _BATCH]
+        self._submit(self._fill(scene, cameras[: self._batch]), len(cameras[: self._batch]))
+        for first in range(0, len(cameras), self._batch):
+            part, following = slice(first, first + self._batch), cameras[first + self._batch : first + 2 * self._batch]
             own = Frames._make(array[part] for array in frames) if frames else self._frames
             streams = self._fill(scene, following)
             self._read_back(own, len(cameras[part]))
@@ -108,7 +112,7 @@ class GlRenderer(Renderer):
         gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._atlases[which])
         gl.glViewport(0, _MARGIN, size, size * views)
         gl.glScissor(0, _MARGIN, size, size * views)
-        (gl.glDisable if views == _BATCH else gl.glEnable)(gl.GL_SCISSOR_TEST)
+        (gl.glDisable if views == self._batch else gl.glEnable)(gl.GL_SCISSOR_TEST)
         gl.glClearBufferfv(gl.GL_DEPTH, 0, (gl.GLfloat * 1)())
         if which == FOVEA:  # the lit pass's depth is read back, and tells which of its pixels are stale
             gl.glClearBufferiv(gl.GL_COLOR, 0, (gl.GLint * 4)())
@@ -179,7 +183,7 @@ class GlRenderer(Renderer):
         for place, stored in [*zip(colours, formats, strict=True), (gl.GL_DEPTH_ATTACHMENT, gl.GL_DEPTH_COMPONENT32F)]:
             storage = self._new("Renderbuffers")
             gl.glBindRenderbuffer(gl.GL_RENDERBUFFER, storage)
-            gl.glRenderbufferStorage(gl.GL_RENDERBUFFER, stored, size, _MARGIN + size * _BATCH)
+            gl.glRenderbufferStorage(gl.GL_RENDERBUFFER, stored, size, _MARGIN + size * self._batch)
             gl.glFramebufferRenderbuffer(gl.GL_FRAMEBUFFER, place, gl.GL_RENDERBUFFER, storage)
         gl.glDrawBuffers(len(colours), (gl.GLenum * len(colours))(*colours))
         return framebuffer

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
-from ecs_attention.compiled.lanes import WIDTH, aligned_zeros, bits, load, lowest_bit, maximum, minimum, store
+from ecs_attention.compiled.lanes import WIDTH, bits, load, lowest_bit, maximum, minimum, store
 from ecs_attention.models.vision.contract import FOVEA, LIT, Grid, Scene, id_grid, lit_grid
 from ecs_attention.models.vision.culling import BOTTOM, LEFT, RIGHT, TOP, DrawList, batches_to_draw, cull
 from ecs_attention.models.vision.matrices import load_vectors

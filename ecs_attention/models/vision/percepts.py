@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, Record, Table, pasted, routine
-from ecs_attention.compiled.lanes import aligned_zeros
 from ecs_attention.models.saliency.retina import RETINA, Reduction, blank_reduction, reduce_image
 from ecs_attention.models.vision.contract import Frames
 from ecs_attention.models.vision.stimuli import PATCH, STIMULUS, Tally, blank_tally, extract

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
 from ecs_attention.compiled.lanes import (
     WIDTH,
     Lanes,
-    aligned_zeros,
     bits,
     even_fours,
     evens,
@@ -112,8 +112,12 @@ def _may_show(nearness: Array, which: int, grid: Grid, sightings: Record, at: in
         return False
     left, right, top, bottom = _tiles(pixels, which, at)
     for row in range(top, bottom + 1):
+        y = (lane_numbers() >> 2) + row * _TILE
+        in_rows = (y >= pixels[which, TOP, at]) & (y <= pixels[which, BOTTOM, at])
         for column in range(left, right + 1):
-            if bits(load(nearness, (which, row * (grid.size // _TILE) + column)) < nearest):
+            x = (lane_numbers() & (_TILE - 1)) + column * _TILE
+            inside = in_rows & (x >= pixels[which, LEFT, at]) & (x <= pixels[which, RIGHT, at])
+            if bits(inside & (load(nearness, (which, row * (grid.size // _TILE) + column)) < nearest)):
                 return True
     return False
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
+from ecs_attention.compiled.arrays import Recycler
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.compiled.threads import PerWorker
 from ecs_attention.models.vision.contract import Frames, Scene, blank_frames
@@ -19,10 +20,11 @@ class Renderer(ABC):
         self._draw_lists = PerWorker(blank_draw_list)
         self._digesters = PerWorker(blank_digester)
         self._no_percepts = blank_percepts(0)
+        self._recycler = Recycler()
 
     def render(self, scene: Scene, cameras: Table) -> Frames:
         """The whole images of every view."""
-        frames = blank_frames(len(cameras), self.size)
+        frames = blank_frames(len(cameras), self.size, self._recycler.empty)
         self._draw(scene, cameras, frames, None)
         return frames
 
