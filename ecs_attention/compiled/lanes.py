@@ -50,7 +50,7 @@ def _kind(*operands: Any) -> Any:
 
 
 def _shuffle(builder: Any, first: Any, second: Any, order: Any) -> Any:
-    return builder.shuffle_vector(first, second, ir.Constant(_VECTORS[_INTS], list(order)))
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_I32, len(order)), list(order)))
 
 
 def _widen(context: Any, builder: Any, value: Any, given: Any, kind: Any) -> Any:
@@ -158,11 +158,24 @@ def _on_word(emit: Callable[..., Any]) -> Any:
 
 
 def _pick(builder: Any, source: Any, index: Any) -> Any:
+    """LLVM makes this one instruction, if the machine's registers are as wide as the vectors."""
     picked = ir.Constant(source.type, None)
-    for lane in map(_I32, range(WIDTH)):
+    for lane in map(_I32, range(source.type.count)):
         value = builder.extract_element(source, builder.extract_element(index, lane))
         picked = builder.insert_element(picked, value, lane)
     return picked
+
+
+def _pick_by_halves(builder: Any, source: Any, index: Any) -> Any:
+    half = WIDTH // 2
+    low, high = (_shuffle(builder, source, source, range(start, start + half)) for start in (0, half))
+    picked = []
+    for start in (0, half):
+        own = _shuffle(builder, index, index, range(start, start + half))
+        within = builder.and_(own, own.type([half - 1] * half))
+        is_low = builder.icmp_unsigned("==", own, within)
+        picked.append(builder.select(is_low, _pick(builder, low, within), _pick(builder, high, within)))
+    return _shuffle(builder, picked[0], picked[1], range(WIDTH))
 
 
 sqrt = _unary(_llvm("sqrt"), _FLOATS, _FLOATS)
@@ -223,7 +236,12 @@ def _where(typing: Any, mask: Any, yes: Any, no: Any) -> Any:
 
 def _permute(typing: Any, source: Any, index: Any) -> Any:
     """`source[index]`, both being lanes."""
-    return source(source, _INTS), lambda context, builder, signature, values: _pick(builder, *values)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        _, _, features = context.codegen().magic_tuple()
+        return (_pick if "+avx512f" in features else _pick_by_halves)(builder, *values)
+
+    return source(source, _INTS), lower
 
 
 def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -56,3 +60,9 @@ def test_whole_numbers_behave_as_in_numpy(values):
         out.tolist()
         == np.array([(a.view(np.uint32) >> 4).view(np.int32) | index << 28, a[index], table[index * 3]]).tolist()
     )
+
+
+def test_lanes_behave_the_same_on_a_machine_with_no_wide_registers(tmp_path):
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "as_in_numpy", "-p", "no:cacheprovider"]
+    assert "2 passed" in subprocess.check_output(command, env=environment, text=True)
