@@ -15,7 +15,7 @@ else:
         is_submodule = name.isidentifier() and find_spec(f"{__name__}.{name}")
         if is_submodule or not hasattr(public := import_module(f"{__name__}.public"), name):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(public, name)
+        return globals().setdefault(name, getattr(public, name))
 
     def __dir__() -> list[str]:
         return __getattr__("__all__")

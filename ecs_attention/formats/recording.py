@@ -24,6 +24,7 @@ from ecs_attention.systems.shared import FinishedFixations
 from ecs_attention.systems.stage import Stage
 
 _LIBRARIES = ("ecs-attention", "numpy", "numba", "esper", "pyglet", "pyarrow")
+_REASONS, _STYLES = (pa.array([each.name.lower() for each in kind], pa.string()) for kind in (Reason, Style))
 
 
 class Recorder:
@@ -98,7 +99,7 @@ class Recorder:
 
     def _add_events(self, events: NDArray[Any]) -> None:
         if len(events):
-            kinds = pa.array(self._sim.events.kinds).take(events["kind"])
+            kinds = pa.array(self._sim.events.kinds, pa.string()).take(events["kind"])
             self._tables["events"].add(kind=kinds, **{name: events[name] for name in ("time", "agent", "target")})
 
     def _add_fixations(self, fixations: NDArray[Any]) -> None:
@@ -106,8 +107,8 @@ class Recorder:
             self._tables["fixations"].add(
                 **{name: fixations[name] for name in ("agent", "start", "duration", "target")},
                 **_xyz(fixations["point"]),
-                reason=pa.array([each.name.lower() for each in Reason]).take(fixations["reason"]),
-                style=pa.array([each.name.lower() for each in Style]).take(fixations["style"]),
+                reason=_REASONS.take(fixations["reason"]),
+                style=_STYLES.take(fixations["style"]),
             )
 
     def _write_info(self, status: str) -> dict[str, Any]:

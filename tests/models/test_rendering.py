@@ -1,9 +1,12 @@
+import attrs
 import numpy as np
 import pytest
 from PIL import Image
 
 import ecs_attention as ea
 from ecs_attention.scene.lighting import Lighting
+from ecs_attention.scene.mesh import Material
+from ecs_attention.scene.shapes import shape
 from ecs_attention.systems.stage import Stage
 from tests.references import rays
 from tests.scenes import EYES, add_agent, add_room, add_wall, toward
@@ -151,3 +154,13 @@ def test_an_entity_at_nan_is_not_drawn(new_sim, renderer):
     agent = add_agent(sim)
     sim[ea.Transform.position][sim.rows_of(lost)] = np.nan
     assert set(np.unique(sim.look(agent).periphery)) == {wall}
+
+
+def test_an_emissive_material_shines_in_the_dark_through_its_own_texture(new_sim, renderer):
+    sim = new_sim(renderer=renderer)
+    stage, top_only = sim.resource(Stage), np.array([[(255, 255, 255, 255)] * 2, [(0, 0, 0, 255)] * 2], np.uint8)
+    stage.lighting = Lighting(sun=0, ambient=0, fill=0)
+    material = Material(emissive=(1, 0.4, 0), emissive_texture=top_only)
+    model = stage.library.add([attrs.evolve(shape("box"), material=material)])
+    sim.spawn(ea.Transform(position=(2, 0, EYES)), ea.Appearance(model=model))
+    assert sim.look(add_agent(sim)).image[0, [110, 146], 128].tolist() == [[255, 102, 0], [0, 0, 0]]

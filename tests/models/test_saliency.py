@@ -11,6 +11,7 @@ from ecs_attention.compiled.kernel import kernel
 from ecs_attention.models.saliency import pyramids, winners
 from ecs_attention.models.saliency.conspicuity import blank_workspace, conspicuity_maps
 from ecs_attention.models.saliency.retina import blank_reduction, reduce_rgb
+from ecs_attention.models.vision.contract import CAMERA
 from tests.references import saliency as reference
 
 SIZES = [64, 32, 16, 8, 4, 2, 1]
@@ -163,3 +164,19 @@ def test_the_strongest_neuron_fires_when_the_membrane_equation_says(strongest, c
     assert winner == cell
     assert -1e-6 <= seconds + winners.MEMBRANE * np.log(1 - 0.03 / strongest) <= 0.002001
     assert winners.first_to_fire(drive, 1.01 * strongest, scratch)[0] == -1
+
+
+@kernel
+def inhibit(drive, trails, cameras, time):
+    winners.inhibit_places(drive, trails[0], cameras[0], time)
+
+
+def test_an_inhibited_place_is_a_gaussian_in_angle_that_recovers():
+    trails, cameras, drive = np.zeros(1, winners.TRAIL), np.zeros(1, CAMERA), np.ones((16, 16), np.float32)
+    cameras["axes"], cameras["tangent"] = np.eye(3), 1
+    trails["direction"][0, 3], trails["time"][0, 3] = (0.6, 0, 0.8), 2
+    inhibit(drive, trails, cameras, 2.5)
+    steps = (np.arange(16) - 7.5) / 8
+    rays = np.stack(np.broadcast_arrays(steps, steps[:, None], 1), axis=-1)
+    degrees = np.degrees(np.arccos(rays @ (0.6, 0, 0.8) / np.linalg.norm(rays, axis=-1)))
+    np.testing.assert_allclose(drive, 1 - np.exp(-0.5 / 1.5 - degrees**2 / (2 * 10**2)), atol=0.005)

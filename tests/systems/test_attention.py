@@ -185,3 +185,16 @@ def test_no_snapshot_is_taken_in_mid_saccade_or_with_shut_eyes(new_sim):
     assert 0 < eyelid.max() < 0.5
     assert since_landing.min() >= 0
     assert 2.5 < len(states) / 60 / 5 < 3.5
+
+
+def test_flicker_is_the_fading_sum_of_changes_in_brightness(sim):
+    sign = sim.add_object(shape="box", size=[0.01, 1.5, 1.5], position=[4, 1, EYES], colour="white")
+    agent = add_agent(sim, **INCURIOUS)
+    for brightness in (1, 0.8, 0.9):
+        sim.get(sign, ea.Appearance).brightness = brightness
+        sim.run(0.5)
+    pipeline, since = sim.inspect(agent), 0.5 - 1 / 30
+    cover = (pipeline.views.periphery[0] == sign).reshape(16, 8, 16, 8).mean(axis=(1, 3))
+    expected = reference.amplified(cover * (0.2 * np.exp(-1) + 0.1) * np.exp(-since / 0.5), 1)
+    assert expected.max() > 0.05
+    np.testing.assert_allclose(pipeline.channels["flicker"], expected, rtol=1e-3)
