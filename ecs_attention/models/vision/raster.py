@@ -34,11 +34,11 @@ from ecs_attention.compiled.lanes import (
 from ecs_attention.models.vision import shading
 from ecs_attention.models.vision.contract import FOVEA, LIT, NEAR, Frames, Grid, Scene, id_grid, lit_grid
 from ecs_attention.models.vision.culling import BOTTOM, LEFT, RIGHT, TOP, DrawList, batches_to_draw, cull
-from ecs_attention.models.vision.matrices import Vectors
 from ecs_attention.models.vision.sky import paint_sky
 from ecs_attention.models.vision.triangles import (
     PROJECTED,
     SMOOTH,
+    SPECIAL,
     begin_instance,
     begin_view,
     finish_of,
@@ -58,6 +58,7 @@ class Canvas(NamedTuple):
     ids: Array  # (pass, tile, lane)
     colours: Array  # (tile, lane)
     projected: Table  # one record
+    slopes: Array  # see shading.set_slopes
     spans: Array  # (side, row of tiles): the first and last tile a triangle may touch
 
 
@@ -68,6 +69,7 @@ def blank_canvas(size: int) -> Canvas:
         aligned_zeros((2, tiles, WIDTH), np.int32),
         aligned_zeros((tiles, WIDTH), np.int32),
         aligned_zeros(1, PROJECTED),
+        aligned_zeros((2, 3), np.float32),
         aligned_zeros((2, size // _TILE + WIDTH), np.int32),
     )
 
@@ -140,8 +142,9 @@ def _fill_batch(
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
-        material = geometry.materials[batch.material[lane]]
-        is_textured = finish_of(geometry, batch.material[lane], which) != SMOOTH
+        material, finish = geometry.materials[batch.material[lane]], finish_of(geometry, batch.material[lane], which)
+        if finish != SMOOTH:
+            shading.set_slopes(canvas.slopes, batch.uvs, edges, lane, step)
         left, right, top, bottom = _tiles(out.pixels, which, lane)
         is_wide = right - left >= _NARROW
         if is_wide:
@@ -156,22 +159,21 @@ def _fill_batch(
                 a, b, c = _at(edges, 0, lane, x, y), _at(edges, 1, lane, x, y), _at(edges, 2, lane, x, y)
                 nearness, before = _at(out.plane, 0, lane, x, y), load(canvas.nearness, (which, tile))
                 wins = (minimum(minimum(a, b), c) >= 0.0) & (nearness > before) & (nearness < 1 / NEAR)
-                if is_textured:
-                    if not bits(wins):
-                        continue
+                if finish != SMOOTH and not bits(wins):
+                    continue
+                if which == LIT or finish == SPECIAL:
                     share = 1.0 / (a + b + c)
                     weights = a * share, b * share, c * share
-                    place = _texture_place(batch.uvs, edges, lane, weights, share * step, material)
-                    colours, kept = shading.textured(
-                        out.colours, lane, weights, place, material, geometry.texels, instance.brightness
-                    )
-                    wins &= kept
+                    colour = shading.corner_colour(out.colours, lane, weights)
+                    if finish != SMOOTH:
+                        place = shading.texture_place(batch.uvs, canvas.slopes, lane, weights, share, material)
+                        texel = shading.sample(geometry.texels, material.texture, material.texture_power, place)
+                        colour = shading.tinted(colour, texel)
+                        if finish == SPECIAL:
+                            wins &= shading.is_solid(out.colours, lane, weights, texel, material)
+                            colour = shading.with_emission(colour, geometry.texels, place, material, instance)
                     if which == LIT:
-                        store(canvas.colours, tile, where(wins, colours, load(canvas.colours, tile)))
-                elif which == LIT:
-                    share = 1.0 / (a + b + c)
-                    colours = shading.plain(out.colours, lane, (a * share, b * share, c * share))
-                    store(canvas.colours, tile, where(wins, colours, load(canvas.colours, tile)))
+                        store(canvas.colours, tile, where(wins, shading.packed(*colour), load(canvas.colours, tile)))
                 store(canvas.nearness, (which, tile), where(wins, nearness, before))
                 store(canvas.ids, (which, tile), where(wins, instance.code, load(canvas.ids, (which, tile))))
 
@@ -196,22 +198,6 @@ def _set_spans(spans: Array, edges: Array, lane: int, grid: Grid, tiles: tuple[i
             last = where(splat(slope) < 0.0, minimum(crossing + 0.01, last), last)
         store(spans, (LEFT, row), to_int(minimum(first, right + 1)))
         store(spans, (RIGHT, row), to_int(maximum(last, -1.0) + 1.0) - 1)
-
-
-@inline
-def _texture_place(
-    uvs: Array, edges: Array, lane: int, weights: Vectors, per_pixel: Lanes, material: Record
-) -> Vectors:
-    """u, v, and the square of how far they move from one pixel to the next."""
-    u, v = shading.blended(uvs, 0, lane, weights), shading.blended(uvs, 1, lane, weights)
-    widest = splat(0.0)
-    for axis in range(2):
-        slopes = splat(edges[0, axis, lane]), splat(edges[1, axis, lane]), splat(edges[2, axis, lane])
-        total = slopes[0] + slopes[1] + slopes[2]
-        du = (shading.blended(uvs, 0, lane, slopes) - u * total) * per_pixel
-        dv = (shading.blended(uvs, 1, lane, slopes) - v * total) * per_pixel
-        widest = maximum(du * du + dv * dv, widest)
-    return shading.wrapped(u, material.clamp[0]), shading.wrapped(v, material.clamp[1]), widest
 
 
 @routine

@@ -1,4 +1,8 @@
-"""The colours of sixteen pixels, for the rasteriser. `textured.glsl` says the same for GL."""
+"""The colours of sixteen pixels of one triangle, for the rasteriser. `fragment.glsl` says the same for GL.
+
+Channels run from 0 to 255. `lane` is the triangle's place in its batch, and `weights` are its corners' shares in
+each pixel.
+"""
 
 from ecs_attention.compiled.kernel import Array, Record, inline
 from ecs_attention.compiled.lanes import Lanes, float_bits, floor, gather, maximum, minimum, splat, to_float, to_int
@@ -7,14 +11,7 @@ from ecs_attention.models.vision.triangles import channel_of
 
 _OPAQUE = -(1 << 24)  # full alpha, as an int32
 _ALMOST_ONE = 0.99999
-
-
-@inline
-def blended(values: Array, field: int, lane: int, weights: Vectors) -> Lanes:
-    """One field of one triangle's three corners, mixed by each pixel's weights."""
-    return (
-        weights[0] * values[0, field, lane] + weights[1] * values[1, field, lane] + weights[2] * values[2, field, lane]
-    )
+_U, _V, _SUM = range(3)
 
 
 @inline
@@ -28,37 +25,69 @@ def _octet(channel: Lanes) -> Lanes:
 
 
 @inline
-def plain(colours: Array, lane: int, weights: Vectors) -> Lanes:
-    return packed(
-        blended(colours, 0, lane, weights), blended(colours, 1, lane, weights), blended(colours, 2, lane, weights)
-    )
+def _blended(values: Array, field: int, lane: int, weights: Vectors) -> Lanes:
+    a, b, c = weights
+    return a * values[0, field, lane] + b * values[1, field, lane] + c * values[2, field, lane]
 
 
 @inline
-def textured(
-    colours: Array, lane: int, weights: Vectors, place: Vectors, material: Record, texels: Array, brightness: float
-) -> tuple[Lanes, Lanes]:
-    """Packed colours, and which pixels are not cut out. `place` is u, v and a pixel's squared width in them."""
-    texel = _sample(texels, material.texture, material.texture_power, place)
-    red = blended(colours, 0, lane, weights) * channel_of(texel, 0) * (1 / 255)
-    green = blended(colours, 1, lane, weights) * channel_of(texel, 1) * (1 / 255)
-    blue = blended(colours, 2, lane, weights) * channel_of(texel, 2) * (1 / 255)
-    alpha = blended(colours, 3, lane, weights) * channel_of(texel, 3) * (1 / 255**2)
-    if material.emissive[0] + material.emissive[1] + material.emissive[2] > 0:
-        texel = _sample(texels, material.emissive_texture, material.emissive_power, place)
-        red += channel_of(texel, 0) * (material.emissive[0] * brightness)
-        green += channel_of(texel, 1) * (material.emissive[1] * brightness)
-        blue += channel_of(texel, 2) * (material.emissive[2] * brightness)
-    return packed(red, green, blue), maximum(alpha, 0.0) >= material.cutoff
+def corner_colour(colours: Array, lane: int, weights: Vectors) -> Vectors:
+    return _blended(colours, 0, lane, weights), _blended(colours, 1, lane, weights), _blended(colours, 2, lane, weights)
 
 
 @inline
-def wrapped(coordinate: Lanes, clamp: int) -> Lanes:
+def tinted(colour: Vectors, texel: Lanes) -> Vectors:
+    red, green, blue = colour
+    return red * _share(texel, 0), green * _share(texel, 1), blue * _share(texel, 2)
+
+
+@inline
+def _share(texel: Lanes, channel: int) -> Lanes:
+    return channel_of(texel, channel) * (1 / 255)
+
+
+@inline
+def is_solid(colours: Array, lane: int, weights: Vectors, texel: Lanes, material: Record) -> Lanes:
+    """The pixels that are not cut out."""
+    return maximum(_blended(colours, 3, lane, weights) * _share(texel, 3), 0.0) >= 255 * material.cutoff
+
+
+@inline
+def with_emission(colour: Vectors, texels: Array, place: Vectors, material: Record, instance: Record) -> Vectors:
+    full, own = splat(255 * instance.brightness), material.emissive
+    texel = sample(texels, material.emissive_texture, material.emissive_power, place)
+    red, green, blue = tinted((full * own[0], full * own[1], full * own[2]), texel)
+    return colour[0] + red, colour[1] + green, colour[2] + blue
+
+
+@inline
+def set_slopes(slopes: Array, uvs: Array, edges: Array, lane: int, step: float) -> None:
+    """Along x and y: how much the edges' sum, and their sums weighted by u and by v, change from pixel to pixel."""
+    for axis in range(2):
+        a, b, c = edges[0, axis, lane] * step, edges[1, axis, lane] * step, edges[2, axis, lane] * step
+        for field in (_U, _V):
+            slopes[axis, field] = a * uvs[0, field, lane] + b * uvs[1, field, lane] + c * uvs[2, field, lane]
+        slopes[axis, _SUM] = a + b + c
+
+
+@inline
+def texture_place(uvs: Array, slopes: Array, lane: int, weights: Vectors, share: Lanes, material: Record) -> Vectors:
+    """u, v, and the square of how far they move from one pixel to the next. `share` is 1 / the edges' sum."""
+    u, v = _blended(uvs, _U, lane, weights), _blended(uvs, _V, lane, weights)
+    widest = splat(0.0)
+    for axis in range(2):
+        du, dv = slopes[axis, _U] - u * slopes[axis, _SUM], slopes[axis, _V] - v * slopes[axis, _SUM]
+        widest = maximum(du * du + dv * dv, widest)
+    return _wrapped(u, material.clamp[0]), _wrapped(v, material.clamp[1]), widest * share * share
+
+
+@inline
+def _wrapped(coordinate: Lanes, clamp: int) -> Lanes:
     return minimum(maximum(coordinate if clamp else coordinate - floor(coordinate), 0.0), _ALMOST_ONE)
 
 
 @inline
-def _sample(texels: Array, start: int, power: int, place: Vectors) -> Lanes:
+def sample(texels: Array, start: int, power: int, place: Vectors) -> Lanes:
     """The nearest texel of the halving whose texels are nearest in size to a pixel."""
     u, v, squared_width = place
     exponent = (float_bits(squared_width) >> 23) + (2 * power + 1 - 127)
