@@ -144,7 +144,7 @@ def _fill_batch(
         lanes &= lanes - 1
         material, finish = geometry.materials[batch.material[lane]], finish_of(geometry, batch.material[lane], which)
         if finish != SMOOTH:
-            shading.set_slopes(canvas.slopes, batch.uvs, edges, lane, step)
+            shading.set_slopes(canvas.slopes, batch.uvs, edges, lane, 1 / grid.focal)
         left, right, top, bottom = _tiles(out.pixels, which, lane)
         is_wide = right - left >= _NARROW
         if is_wide:
