@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_attention.scene.mesh import Mesh
+from ecs_attention.scene.mesh import Mesh, flat_normals
 
 MAX_LEVELS = 6
 _PIECE_TRIANGLES = 2048
@@ -35,8 +35,11 @@ class Selection(NamedTuple):
     error: float
 
 
-def simplified_pieces(corners: NDArray[np.float32]) -> list[list[Selection]]:
-    """For each piece of a set of triangles, its levels from the finest down."""
+def simplified_pieces(corners: NDArray[np.float32], looks: NDArray[np.int64]) -> list[list[Selection]]:
+    """For each piece of a set of triangles, its levels from the finest down.
+
+    `looks` has a number for each corner, which differs between corners whose colour or texture does.
+    """
     pieces = list(_split(np.arange(len(corners)), corners.mean(axis=1)))
     if len(corners) <= _FEW_TRIANGLES:
         return [[Selection(pieces[0], corners, 0.0)]]
@@ -44,7 +47,7 @@ def simplified_pieces(corners: NDArray[np.float32]) -> list[list[Selection]]:
     _, which = _weld(np.concatenate([vertices for vertices, _ in welded]))
     on_border = np.split(np.bincount(which)[which] > 1, np.cumsum([len(each) for each, _ in welded]))
     return [
-        _levels(piece, vertices, faces, fixed)
+        _levels(piece, vertices, faces, fixed, _outlines(faces, looks[piece], len(vertices)) & ~fixed)
         for piece, (vertices, faces), fixed in zip(pieces, welded, on_border, strict=False)
     ]
 
@@ -72,10 +75,27 @@ def _weld(points: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.
     return ordered[is_new], index.reshape(points.shape[:-1])
 
 
+def _outlines(faces: NDArray[np.intp], looks: NDArray[np.int64], vertices: int) -> NDArray[np.bool_]:
+    """The vertices on an open edge, or where colours or textures meet."""
+    following, preceding = (
+        np.bincount(faces.ravel(), np.roll(faces, by, axis=1).ravel() ** 2, vertices) for by in (-1, 1)
+    )
+    is_outline = following != preceding  # within a surface, each neighbour comes once after and once before
+    one_look = np.zeros(vertices, np.int64)
+    one_look[faces] = looks
+    is_outline[faces[looks != one_look[faces]]] = True
+    return np.asarray(is_outline)
+
+
 def _levels(
-    triangles: NDArray[np.intp], vertices: NDArray[np.float32], faces: NDArray[np.intp], fixed: NDArray[np.bool_]
+    triangles: NDArray[np.intp],
+    vertices: NDArray[np.float32],
+    faces: NDArray[np.intp],
+    fixed: NDArray[np.bool_],
+    outline: NDArray[np.bool_],
 ) -> list[Selection]:
     levels = [Selection(triangles, vertices[faces], 0.0)]
+    normals = flat_normals(levels[0].corners)
     extent = float(np.ptp(vertices, axis=0).max()) or 1.0
     finest = ((vertices - vertices.min(axis=0)) * (0.999 * 2**_FINEST_GRID / extent)).astype(np.int64)
     for coarseness in range(4, _FINEST_GRID):
@@ -90,7 +110,10 @@ def _levels(
         if 0 < kept.sum() <= _WORTHWHILE * len(levels[-1].triangles):
             sums = np.stack([np.bincount(group, axis) for axis in vertices.T], axis=1)
             merged = (sums / sizes[:, None]).astype(np.float32)[group]
-            # Vertices mostly slide along the surface, which does not show: half their travel is a fair bound.
-            error = float(np.linalg.norm(merged - vertices, axis=1).max()) / 2
+            travel = merged - vertices
+            lift = abs(np.sum(travel[faces] * normals, axis=2)).max()
+            slide = np.linalg.norm(travel, axis=1).max(), np.linalg.norm(travel[outline], axis=1).max(initial=0)
+            # Sliding along a smooth surface hardly shows, unless it takes an outline with it.
+            error = float(min(slide[0] / 2, max(lift, slide[0] / 5, slide[1] / 2)))
             levels.append(Selection(triangles[kept], merged[faces[kept]], max(error, levels[-1].error)))
     return levels

@@ -100,9 +100,11 @@ class Library:
     def add(self, mesh: Mesh) -> int:
         """Add a rigid mesh, with levels of detail made for it, and return its number."""
         triangles = self._triangles(mesh)
+        uvs = triangles["uvs"].view(np.int64)[..., 0]
+        looks = uvs ^ triangles["colours"] ^ (triangles["material"] << 40 | triangles["paint"] << 32)[:, None]
         pieces = [
             self._piece([self._level(triangles, level) for level in levels], _bounds(levels[0].corners))
-            for levels in simplified_pieces(triangles["corners"])
+            for levels in simplified_pieces(triangles["corners"], looks)
         ]
         return self._model(pieces, len(triangles["corners"]))
 
@@ -147,7 +149,7 @@ class Library:
             "corners": np.concatenate([part.corners for part in mesh]),
             "normals": np.concatenate([part.normals for part in mesh]),
             "colours": np.concatenate([packed_colours(part.colours) for part in mesh]),
-            "uvs": np.concatenate([part.uvs for part in mesh]),
+            "uvs": np.ascontiguousarray(np.concatenate([part.uvs for part in mesh]), np.float32),
             "bone": np.repeat([part.bone for part in mesh], counts),
             "paint": np.repeat([part.paint for part in mesh], counts),
             "double_sided": np.repeat([part.material.double_sided for part in mesh], counts),

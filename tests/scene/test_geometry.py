@@ -29,12 +29,22 @@ def test_shapes_are_closed_and_face_outward(name, exact):
 
 
 def test_pieces_at_different_levels_leave_no_gap():
-    pieces = simplified_pieces(sphere(128, 64).corners)
+    corners = sphere(128, 64).corners
+    pieces = simplified_pieces(corners, np.zeros(corners.shape[:2], np.int64))
     assert len(pieces) == 8
     assert all(len(levels[-1].triangles) < len(levels[0].triangles) / 4 for levels in pieces)
     mixed = np.concatenate([levels[index % len(levels)].corners for index, levels in enumerate(pieces)]) + 0
     edges = Counter((tuple(each[i]), tuple(each[i - 1])) for each in mixed.tolist() for i in range(3))
     assert all(edges[end, start] == count for (start, end), count in edges.items())
+
+
+def test_a_plain_surface_is_simplified_sooner_than_one_with_a_pattern():
+    corners = sphere(64, 32).corners
+    plain = np.zeros(corners.shape[:2], np.int64)
+    striped = plain + (corners.mean(axis=1)[:, 2:] // 0.1).astype(np.int64)
+    smooth, patterned = (simplified_pieces(corners, looks)[0][2] for looks in (plain, striped))
+    assert np.array_equal(smooth.corners, patterned.corners)
+    assert 0.5 - np.linalg.norm(smooth.corners, axis=-1).min() <= smooth.error < 0.7 * patterned.error
 
 
 def test_every_pose_stays_within_the_bounds_that_culling_trusts(sim):
