@@ -34,30 +34,29 @@ class Attenders(NamedTuple):
     gazes: Table
 
 
+class Seen(NamedTuple):
+    """The snapshots of a tick, one entry each."""
+
+    rows: Array
+    cameras: Table
+    percepts: Percepts
+    maps: Maps
+
+
 @kernel
-def plan_all(
-    attenders: Attenders,
-    rows: Array,
-    cameras: Table,
-    percepts: Percepts,
-    maps: Maps,
-    things: Things,
-    tick: Tick,
-    finished: Sink,
-    scratch: Array,
-) -> None:
+def plan_all(attenders: Attenders, seen: Seen, things: Things, tick: Tick, finished: Sink, scratch: Array) -> None:
     """`scratch` is three 16x16 maps."""
+    rows, cameras, percepts, maps = seen
     drive = scratch[0]
     for view, row in enumerate(rows):
         agent, camera, fixation = attenders.agents[row], cameras[view], attenders.fixations[row]
         attention, curiosity = attenders.attentions[row], attenders.curiosities[row]
+        summary = percepts.summaries[view]
         winners.leave_trail(attention.trail, camera, tick.start, not fixation.seen)
-        if fixation.seen and fixation.target != percepts.summaries[view].focus:
+        if fixation.seen and fixation.target != summary.focus:
             _start_again(fixation, agent, tick.start, finished)
         if not fixation.seen:
-            _confirm(
-                fixation, camera, percepts.summaries[view].focus, percepts.summaries[view].depth, things, tick.start
-            )
+            _confirm(fixation, camera, summary.focus, summary.depth, things, tick.start)
         if fixation.plan.reason in (Reason.COMMAND.value, Reason.NEW.value):
             continue
 
@@ -75,7 +74,7 @@ def plan_all(
         plan = fixation.plan
         if cell >= 0:
             patch = _best_patch(percepts, view, cell, curiosity.novelty, by_object)
-            entity = percepts.summaries[view].winner = percepts.stimuli[view, patch.stimulus].entity
+            entity = summary.winner = percepts.stimuli[view, patch.stimulus].entity
             aim_at(plan, entity, point_at(camera, patch.x, patch.y, patch.depth), things, tick.start)
             plan.reason, plan.at = Reason.SALIENCE.value, max(fixation.end, tick.start + delay)
             plan.style = _style(attention, values[cell // CELLS, cell % CELLS], tick.key, agent)

@@ -2,13 +2,12 @@
 
 import math
 
-from ecs_attention.compiled.kernel import Array, Table, inline, kernel
+from ecs_attention.compiled.kernel import Array, inline, kernel
 from ecs_attention.ecs.events import Sink, emit
-from ecs_attention.models.attention import Attenders
+from ecs_attention.models.attention import Attenders, Seen
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze.aims import Reason, Style, Things, aim_at, draw_duration
 from ecs_attention.models.gaze.shifts import Tick
-from ecs_attention.models.saliency.maps import Maps
 from ecs_attention.models.vision.cameras import point_at
 from ecs_attention.models.vision.percepts import Percepts, patches_of
 from ecs_attention.models.vision.stimuli import CELLS
@@ -19,18 +18,10 @@ _REACTION = 0.15
 
 
 @kernel
-def update_curiosity(
-    attenders: Attenders,
-    rows: Array,
-    cameras: Table,
-    percepts: Percepts,
-    maps: Maps,
-    things: Things,
-    tick: Tick,
-    events: Sink,
-) -> None:
+def update_curiosity(attenders: Attenders, seen: Seen, things: Things, tick: Tick, events: Sink) -> None:
+    rows, cameras, percepts, maps = seen
     for view, row in enumerate(rows):
-        agent, curiosity, fixation = (attenders.agents[row], attenders.curiosities[row], attenders.fixations[row])
+        agent, curiosity, fixation = attenders.agents[row], attenders.curiosities[row], attenders.fixations[row]
         if math.isnan(curiosity.updated):
             curiosity.updated = curiosity.last_drawn = tick.start
         elapsed, curiosity.updated = tick.start - curiosity.updated, tick.start

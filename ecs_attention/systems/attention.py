@@ -23,8 +23,7 @@ class AttentionSystem(System):
         taken = sim.resource(Snapshots)
         if len(taken.rows):
             finished = sim.resource(FinishedFixations).sink(len(taken.rows))
-            seen = taken.rows, taken.cameras, taken.percepts, taken.maps
-            plan_all(attenders(sim), *seen, things(sim), tick(sim, "attention"), finished, self._scratch)
+            plan_all(attenders(sim), taken.seen, things(sim), tick(sim, "attention"), finished, self._scratch)
 
 
 def command_look(

@@ -10,6 +10,5 @@ class CuriositySystem(System):
     def update(self, sim: World, dt: float) -> None:
         taken = sim.resource(Snapshots)
         if len(taken.rows):
-            seen = taken.rows, taken.cameras, taken.percepts, taken.maps
             events = sim.events.sink(len(taken.rows))
-            update_curiosity(attenders(sim), *seen, things(sim), tick(sim, "curiosity"), events)
+            update_curiosity(attenders(sim), taken.seen, things(sim), tick(sim, "curiosity"), events)

@@ -7,7 +7,7 @@ from ecs_attention.compiled.kernel import Table
 from ecs_attention.components import Attention, Curiosity, Fixation, Gaze, Motion, Transform
 from ecs_attention.ecs.events import Log
 from ecs_attention.ecs.world import World
-from ecs_attention.models.attention import Attenders
+from ecs_attention.models.attention import Attenders, Seen
 from ecs_attention.models.gaze.aims import Things
 from ecs_attention.models.gaze.shifts import FIXATION, Tick
 from ecs_attention.models.saliency.maps import blank_maps
@@ -25,6 +25,10 @@ class Snapshots:
         self.maps = self.map_room = blank_maps(0)
         self.id_size = 0  # the width of the id images
         self.total = 0  # since the start
+
+    @property
+    def seen(self) -> Seen:
+        return Seen(self.rows, self.cameras, self.percepts, self.maps)
 
 
 class FinishedFixations(Log):

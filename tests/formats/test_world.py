@@ -199,3 +199,10 @@ def test_a_z_that_is_left_out_or_given_once_is_kept(sim):
     sim.add_object(shape="box", position=[3, 0, 1.5], repeat={"to": [3, 4], "every": 2})
     sim.add_crowd(count=2, area=[[0, 0, 1.5], [2, 0, 1.5], [0, 2, 1.5]])
     assert sim[ea.Transform.position][sim.rows(), 2].tolist() == [1.5] * 5
+
+
+def test_a_path_given_in_python_counts_from_the_working_directory(new_sim, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pair.obj").write_text(TWO_NODES)
+    sim = new_sim("pub")
+    assert sim.name(sim.add_object(mesh="pair.obj")) == "pair.1"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
@@ -22,6 +23,7 @@ from ecs_attention.systems.movement import follow_timetable
 from ecs_attention.systems.stage import Stage
 
 Opened = TypeVar("Opened", bound=Simulation)
+_PATH_KEYS = ("mesh", "texture", "trajectories")
 
 
 def open_world(
@@ -58,7 +60,7 @@ def open_world(
 
 def add_object(sim: Simulation, keys: Mapping[str, Any]) -> int:
     with located("add_object"):
-        entities = spawn_object(sim, structure(keys, Object))
+        entities = spawn_object(sim, structure(_from_here(keys), Object))
     follow_timetable(sim, sim.time)
     return entities[0] if entities else 0
 
@@ -66,6 +68,14 @@ def add_object(sim: Simulation, keys: Mapping[str, Any]) -> int:
 def add_crowd(sim: Simulation, keys: Mapping[str, Any]) -> NDArray[np.int64]:
     before = sim.agents
     with located("add_crowd"):
-        spawn_crowd(sim, structure(keys, Crowd))
+        spawn_crowd(sim, structure(_from_here(keys), Crowd))
     follow_timetable(sim, sim.time)
     return np.setdiff1d(sim.agents, before)
+
+
+def _from_here(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """A path given in Python counts from the working directory, not from the world file."""
+    return {
+        key: Path(value).expanduser().absolute() if key in _PATH_KEYS and isinstance(value, str | PathLike) else value
+        for key, value in keys.items()
+    }

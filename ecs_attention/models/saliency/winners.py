@@ -22,6 +22,7 @@ _TRAIL = 8
 TRAIL = np.dtype([("direction", "f8", (_TRAIL, 3)), ("time", "f8", (_TRAIL,)), ("next", "i8")])
 
 INHIBITED_RADIUS = 10.0  # degrees: the standard deviation of the inhibition round a place
+_FELT = math.cos(math.radians(4.5 * INHIBITED_RADIUS))  # further off, it is nothing
 RECOVERY = 1.5  # seconds: its time constant
 MEMBRANE = 0.02  # seconds: the time constant of a neuron
 _STEP, _STEPS = 0.002, 50
@@ -96,5 +97,5 @@ def inhibit_places(drive: Array, trail: Record, camera: Record, time: float) -> 
             for column in range(CELLS):
                 x, y, z = ray(camera, cell_centre(column) * camera.tangent[0], cell_centre(row) * camera.tangent[0])
                 cosine = (x * toward[0] + y * toward[1] + z * toward[2]) / math.sqrt(x * x + y * y + z * z)
-                if cosine > 0.7 and drive[row, column] > 0:
+                if cosine > _FELT and drive[row, column] > 0:
                     drive[row, column] *= 1 - strength * math.exp((cosine - 1) / math.radians(INHIBITED_RADIUS) ** 2)
