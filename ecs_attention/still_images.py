@@ -21,7 +21,7 @@ def saliency_map(
     """The saliency of a uint8 RGB image (height, width, 3), or of each in a batch (n, height, width, 3).
 
     An image is seen as an agent would see it if it filled its view. A map has its image's height and width, or
-    is the model's own 16x16 if `cells`. Values are absolute: 0 for a blank image, near 1 for one strong spot.
+    is the model's own 16x16 if `cells`. Values are absolute: 0 for a blank image, and never more than 1.
     `centre_bias` multiplies in the agents' own. Grey and RGBA images are taken too; alpha is ignored.
     """
     batch, is_single = _as_batch(images)

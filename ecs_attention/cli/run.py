@@ -74,8 +74,8 @@ def _setting(text: str) -> tuple[str, Any]:
 
 
 def _warm_up(sim: Simulation) -> None:
-    """Compile or load every kernel before recording starts, so that this can be interrupted and is not timed."""
-    with Simulation(renderer="gl" if sim.renderer.name == "gl" else "cpu", threads=1) as trial:
+    """Compile or load a tick's kernels before recording starts, so that this can be interrupted and is not timed."""
+    with Simulation(renderer=sim.renderer.name, threads=1) as trial:
         trial.add_object(shape="box", position=[2, 0, 1.5], path={"points": [[0, 0], [0, 1]], "speed": 1})
         trial.add_crowd(count=1, position=[0, 0], heading=0)
         trial.run(0.7)

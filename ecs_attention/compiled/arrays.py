@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -10,11 +10,18 @@ from numpy.typing import DTypeLike, NDArray
 from ecs_attention.compiled.kernel import Array
 
 _LINE = 64
+Bundle = TypeVar("Bundle", bound=tuple[Array, ...])
 Shape = int | tuple[int, ...]
 
 
 def aligned_zeros(shape: Shape, dtype: DTypeLike) -> Array:
     return _carved(np.zeros(_size(shape, dtype) + _LINE, np.uint8), shape, dtype)
+
+
+def sliced(bundle: Bundle, part: slice) -> Bundle:
+    """The same part of every array of a named tuple."""
+    make: Any = type(bundle)
+    return cast(Bundle, make(*(array[part] for array in bundle)))
 
 
 def _size(shape: Shape, dtype: DTypeLike) -> int:

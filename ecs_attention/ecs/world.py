@@ -20,12 +20,16 @@ from ecs_attention.errors import InputError
 Kind = TypeVar("Kind")
 
 
+def check_rate(rate: float) -> None:
+    if not 1 <= rate <= 1000:
+        raise InputError(f"rate must be from 1 to 1000 ticks a second, not {rate:g}")
+
+
 class World:
     def __init__(self, *, seed: int = 0, rate: float = 30.0, threads: int | None = None) -> None:
         if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
             raise InputError(f"the seed must be a whole number from 0 to 2^63 - 1, not {seed}")
-        if not 1 <= rate <= 1000:
-            raise InputError(f"the rate must be from 1 to 1000 ticks a second, not {rate}")
+        check_rate(rate)
         if threads is not None and not 1 <= threads <= 256:
             raise InputError(f"threads must be from 1 to 256, not {threads}")
         self.seed, self.rate, self.threads = int(seed), float(rate), threads or default_threads()
@@ -86,7 +90,7 @@ class World:
 
     def despawn(self, entities: ArrayLike) -> None:
         """Delete one entity or several: at once between ticks, and at the end of the tick during one."""
-        ids = self.entities.entity_of[self.entities.rows_of(entities)].tolist()
+        ids = self.ids(self.rows_of(entities)).tolist()
         if self._leaving is not None:
             self._leaving += ids
             return

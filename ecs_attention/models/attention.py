@@ -8,6 +8,7 @@ from ecs_attention.compiled.lanes import load, store
 from ecs_attention.ecs.events import Sink
 from ecs_attention.ecs.random import normal
 from ecs_attention.models.gaze.aims import Reason, Style, Things, aim_at, draw_duration, follow, plan_rest, wrapped
+from ecs_attention.models.gaze.coordination import head_reach
 from ecs_attention.models.gaze.shifts import Tick, cut_short, log_fixation
 from ecs_attention.models.saliency import winners
 from ecs_attention.models.saliency.maps import Maps, gain_of
@@ -141,7 +142,7 @@ def _bias(drive: Array, camera: Record, attention: Record, gaze: Record, transfo
     """Favour the middle of the view and the way the body faces, and rule out what cannot be turned to."""
     walking = math.hypot(motion.velocity[0], motion.velocity[1]) > _WALKING
     width = attention.walking_bias if walking else attention.standing_bias
-    reach = 180.0 if gaze.turns_feet else gaze.head_range + gaze.torso_range + gaze.eye_range
+    reach = 180.0 if gaze.turns_feet else head_reach(gaze) + gaze.eye_range
     tangent, pitch_reach = camera.tangent[0], gaze.head_pitch_range + gaze.eye_pitch_range
     for row in range(CELLS):
         x, y, z = ray(camera, 0.0, winners.cell_centre(row) * tangent)

@@ -13,7 +13,7 @@ from ecs_attention.ecs.schedule import System
 from ecs_attention.ecs.world import World
 from ecs_attention.models.memory.encoding import encode_all
 from ecs_attention.models.memory.rules import RULES, SENSORY, Rule, rule_table
-from ecs_attention.models.memory.stages import Minds
+from ecs_attention.models.memory.stages import Minds, trace
 from ecs_attention.models.memory.waiting import wait_all
 from ecs_attention.systems.shared import Snapshots
 
@@ -128,7 +128,7 @@ def _remembered(entry: np.void, observed: bool) -> Remembered:
     observation = Observation(time=fields["observed_at"], position=tuple(fields["position"]), heading=fields["heading"])
     return Remembered(
         **{name: fields[name] for name in ("entity", "decay", "rehearsal", "dwell", "uncertainty", "pixels")},
-        trace=float(fields["strength"] * np.exp(-fields["decay"] * fields["age"])),
+        trace=trace(entry),
         since_rehearsal=fields["age"],
         box=tuple(fields["box"]),
         colour=tuple(fields["colour"]),

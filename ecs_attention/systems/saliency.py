@@ -1,5 +1,6 @@
 """Makes the saliency, uncertainty and attention maps of this tick's snapshots."""
 
+from ecs_attention.compiled.arrays import sliced
 from ecs_attention.compiled.lanes import WIDTH
 from ecs_attention.compiled.threads import PerWorker, in_parallel
 from ecs_attention.components import Attention, Curiosity
@@ -23,7 +24,7 @@ class SaliencySystem(System):
         views, percepts = len(snapshots.rows), snapshots.percepts
         if views > len(snapshots.map_room.saliency):
             snapshots.map_room = blank_maps(2 * views)
-        maps = snapshots.maps = snapshots.map_room.first(views)
+        maps = snapshots.maps = sliced(snapshots.map_room, slice(views))
 
         def work(worker: int, workers: int) -> None:
             conspicuity_maps(percepts.retinas, maps.channels, self._workspaces.get(worker), worker, workers)

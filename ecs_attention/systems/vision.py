@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_attention.compiled.arrays import sliced
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.components import AGENT, Blink, FalseColour, Fixation, Gaze, Transform, Vision
 from ecs_attention.ecs.schedule import System
@@ -54,7 +55,7 @@ class VisionSystem(System):
         snapshots.cameras, snapshots.id_size = cameras(sim, rows), self.renderer.size // 2
         scene = sim.resource(Stage).scene(sim)
         snapshots.percept_room = self.renderer.perceive(scene, snapshots.cameras, snapshots.percept_room)
-        snapshots.percepts = snapshots.percept_room.first(len(rows))
+        snapshots.percepts = sliced(snapshots.percept_room, slice(len(rows)))
         tables = sim.table(Vision), sim.table(Fixation), sim.table(FalseColour)
         observers = Observers(sim.entities.entity_of, *tables, sim.entities.row_of)
         recognise_all(minds(sim, rows), rows, observers, snapshots.cameras, snapshots.percepts, sim.time)

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import attrs
 
+from ecs_attention.ecs.world import check_rate
 from ecs_attention.errors import InputError
 from ecs_attention.formats.world.values import Colour, Count, Distribution, Number, Place, Point, Positive, Share, Size
 from ecs_attention.scene.lighting import Lighting
@@ -187,7 +188,6 @@ class WorldFile:
     crowds: list[Crowd] = attrs.Factory(list)
 
     def __attrs_post_init__(self) -> None:
-        if not 1 <= self.rate <= 1000:
-            raise InputError(f"rate must be from 1 to 1000 ticks a second, not {self.rate:g}")
+        check_rate(self.rate)
         if self.format != 1:
             raise InputError(f"has format {self.format}, but this version of ecs-attention reads only format 1")

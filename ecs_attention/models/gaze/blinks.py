@@ -7,7 +7,7 @@ from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
 from ecs_attention.ecs.events import Sink, emit
 from ecs_attention.ecs.random import normal, uniform
 from ecs_attention.models.events import Event
-from ecs_attention.models.gaze.coordination import saccade_progress
+from ecs_attention.models.gaze.coordination import smoothstep
 from ecs_attention.models.gaze.shifts import Tick
 
 
@@ -67,7 +67,7 @@ def advance_blinks(blinks: Table, motors: Table, agents: Array, rows: Array, tic
             blink.next_regular += _interval(blink, tick.key, agent)
 
         since = end - blink.began
-        blink.eyelid = blink.closure * saccade_progress(min(since / CLOSING, 1 - (since - CLOSING) / OPENING))
+        blink.eyelid = blink.closure * smoothstep(min(since / CLOSING, 1 - (since - CLOSING) / OPENING))
 
 
 @inline

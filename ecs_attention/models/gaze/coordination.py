@@ -33,6 +33,12 @@ def head_goal(
 
 
 @inline
+def head_reach(gaze: Record) -> float:
+    """How far from the midline neck and torso together can turn the head."""
+    return float(gaze.head_range + gaze.torso_range)
+
+
+@inline
 def styled_factor(factor: float, style: int) -> float:
     if style == Style.GLANCE.value:
         return factor * _GLANCE_SHARE
@@ -50,20 +56,20 @@ def torso_goal(gaze: Record, head: float, style: int) -> float:
 @inline
 def feet_turn(gaze: Record, target: float) -> float:
     """The feet turn for a target that head and torso cannot face."""
-    if gaze.turns_feet and abs(target) > gaze.head_range + gaze.torso_range:
+    if gaze.turns_feet and abs(target) > head_reach(gaze):
         return target - clamped(target, min(_FEET_SHORTFALL, gaze.head_range))
     return 0.0
 
 
 @inline
 def saccade_duration(amplitude: float) -> float:
-    """With `saccade_progress`, peak speeds are 205, 366 and 455 deg/s at 5, 15 and 30 degrees."""
+    """With `smoothstep`, peak speeds are 205, 366 and 455 deg/s at 5, 15 and 30 degrees."""
     return 0.024 + 0.0025 * amplitude
 
 
 @inline
-def saccade_progress(time: float) -> float:
-    """Smoothstep, which peaks at 1.5 times its mean speed; minimum jerk, at 1.875, is too sharp for an eye."""
+def smoothstep(time: float) -> float:
+    """It peaks at 1.5 times its mean speed; minimum jerk, at 1.875, is too sharp for an eye."""
     time = min(max(time, 0.0), 1.0)
     return time * time * (3 - 2 * time)
 

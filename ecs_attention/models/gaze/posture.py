@@ -10,7 +10,7 @@ import numpy as np
 
 from ecs_attention.compiled.kernel import Record, inline, routine
 from ecs_attention.models.gaze.aims import clamped
-from ecs_attention.models.gaze.coordination import minimum_jerk
+from ecs_attention.models.gaze.coordination import head_reach, minimum_jerk
 
 YAW, PITCH, TORSO = range(3)
 HEAD_MOVES = 4
@@ -44,7 +44,7 @@ def posture_at(motor: Record, gaze: Record, time: float) -> Posture:
         yaw -= share * moves.amount[move, YAW]
         pitch -= share * moves.amount[move, PITCH]
         torso -= share * moves.amount[move, TORSO]
-    yaw = clamped(yaw, gaze.head_range + gaze.torso_range)
+    yaw = clamped(yaw, head_reach(gaze))
     return Posture(feet, yaw, pitch, yaw - clamped(yaw - clamped(torso, gaze.torso_range), gaze.head_range))
 
 

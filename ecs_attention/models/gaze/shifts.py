@@ -163,7 +163,7 @@ def _begin_shift(one: Looker, things: Things, tick_start: float, time: float) ->
     fixation.plan.reason, fixation.seen, fixation.target = Reason.NONE.value, False, 0
     aim, feet_to_go = fixation.aim, motor.feet_to_go
     yaw, pitch = _sight_line(one, things, tick_start, time - tick_start, gaze.head_yaw, feet_to_go)
-    reach = gaze.head_range + gaze.torso_range
+    reach = coordination.head_reach(gaze)
     if not gaze.turns_feet and abs(yaw) > reach + gaze.eye_range and aim.reason != Reason.COMMAND.value:
         plan_rest(aim, time)
         yaw, pitch = feet_to_go, 0.0
@@ -194,7 +194,7 @@ def _turn_head(one: Looker, time: float, feet: float, lag: float) -> None:
     factor = coordination.styled_factor(gaze.head_movement, aim.style)
     if aim.reason == Reason.REST.value:
         factor = 1.0
-    reach, head = gaze.head_range + gaze.torso_range, 0.0 if feet else goal[YAW]
+    reach, head = coordination.head_reach(gaze), 0.0 if feet else goal[YAW]
     yaw = coordination.head_goal(head, motor.tracked[YAW], factor, gaze.eye_range, reach, gaze.resetting)
     pitch = coordination.head_goal(
         goal[PITCH], motor.tracked[PITCH], factor, gaze.eye_pitch_range, gaze.head_pitch_range, gaze.resetting
@@ -224,16 +224,14 @@ def _pose(one: Looker, things: Things, tick_start: float, time: float) -> tuple[
         motor.feet_to_go = posture.feet_to_go
     yaw, pitch = _sight_line(one, things, tick_start, time - tick_start, posture.head_yaw, posture.feet_to_go)
 
-    reach, most = gaze.head_range + gaze.torso_range, _PURSUIT_SPEED * (time - max(tick_start, motor.began))
+    reach, most = coordination.head_reach(gaze), _PURSUIT_SPEED * (time - max(tick_start, motor.began))
     slip = (
         _pursue(motor, YAW, yaw - posture.feet_to_go, gaze.eye_range, reach, most),
         _pursue(motor, PITCH, pitch, gaze.eye_pitch_range, gaze.head_pitch_range, most),
     )
     posture = posture_at(motor, gaze, time)
     to_go = (
-        0.0
-        if time >= motor.began + motor.flight
-        else 1 - coordination.saccade_progress((time - motor.began) / motor.flight)
+        0.0 if time >= motor.began + motor.flight else 1 - coordination.smoothstep((time - motor.began) / motor.flight)
     )
     gaze.torso_yaw, gaze.head_yaw, gaze.head_pitch = posture.torso_yaw, posture.head_yaw, posture.head_pitch
     gaze.eye_yaw = clamped(yaw - to_go * motor.error[YAW] - posture.head_yaw, gaze.eye_range)

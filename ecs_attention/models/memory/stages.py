@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_attention.compiled.kernel import Record, Table, inline, pasted, routine
+from ecs_attention.compiled.kernel import Record, Table, inline, kernel, pasted, routine
 from ecs_attention.ecs.events import Sink, emit
 from ecs_attention.models.events import Event
 from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
@@ -90,7 +90,7 @@ def find(ordered: Table, entity: int) -> int:
     return place if place < len(ordered) and ordered[place].entity == entity else -1
 
 
-@inline
+@kernel
 def trace(entry: Record) -> float:
     return float(entry.strength * math.exp(-entry.decay * entry.age))
 

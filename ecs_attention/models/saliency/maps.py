@@ -27,9 +27,6 @@ class Maps(NamedTuple):
     novelty: Array  # at least 1: more for unknown types and for what has just appeared
     attention: Array  # saliency * uncertainty * novelty, not normalised
 
-    def first(self, views: int) -> "Maps":
-        return Maps._make(array[:views] for array in self)
-
 
 def blank_maps(views: int) -> Maps:
     channels = aligned_zeros((views, len(Channel), CELLS, CELLS), np.float32)

@@ -1,4 +1,4 @@
-"""The pyglet GL renderer: a batch of views in one atlas, colour and ids in one pass, one read-back."""
+"""The pyglet GL renderer: a batch of views in one atlas, with colour and ids in one pass."""
 
 import ctypes
 import itertools
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs_attention.compiled.arrays import aligned_zeros
+from ecs_attention.compiled.arrays import aligned_zeros, sliced
 from ecs_attention.compiled.kernel import Array, Table, kernel
 from ecs_attention.compiled.lanes import WIDTH, evens, load, store, where
 from ecs_attention.compiled.threads import PerWorker, in_parallel
@@ -68,11 +68,11 @@ class GlRenderer(Renderer):
         self._submit(self._fill(scene, cameras[: self._batch]), len(cameras[: self._batch]))
         for first in range(0, len(cameras), self._batch):
             part, following = slice(first, first + self._batch), cameras[first + self._batch : first + 2 * self._batch]
-            own = Frames._make(array[part] for array in frames) if frames else self._frames
+            own = sliced(frames, part) if frames else self._frames
             streams = self._fill(scene, following)
             self._read_back(own, len(cameras[part]))
             self._submit(streams, len(following))
-            digested = Percepts._make(array[part] for array in percepts) if percepts else self._no_percepts
+            digested = sliced(percepts, part) if percepts else self._no_percepts
             self._finish(scene, cameras[part], own, digested)
 
     def _fill(self, scene: Scene, cameras: Table) -> list[Streams]:

@@ -27,9 +27,6 @@ class Percepts(NamedTuple):
     stimuli: Table  # (views, room), in order of entity
     patches: Table  # (views, room)
 
-    def first(self, views: int) -> "Percepts":
-        return Percepts._make(array[:views] for array in self)
-
 
 def blank_percepts(views: int, stimuli: int = 256, patches: int = 1024) -> Percepts:
     return Percepts(

@@ -1,7 +1,7 @@
 """The face that both renderers show."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from ecs_attention.compiled.arrays import Recycler
 from ecs_attention.compiled.kernel import Table
@@ -12,7 +12,7 @@ from ecs_attention.models.vision.percepts import Digester, Percepts, blank_diges
 
 
 class Renderer(ABC):
-    name: ClassVar[str]
+    name: ClassVar[Literal["gl", "cpu"]]
     device: str
 
     def __init__(self, size: int, threads: int) -> None:
