@@ -111,10 +111,10 @@ def test_inhibition_of_return_lets_weaker_things_have_their_turn(sim, inhibition
         for colour, (y, z) in places.items()
     ]
     add_agent(sim, attention={"inhibition": inhibition, "temperature": 0})
-    looks = watch(sim, 20).looks
-    assert set(looks["target"][:6]) >= set(posters)
+    run = watch(sim, 20)
+    assert set(run.looks["target"][:6]) >= set(posters)
     # Places recover, so that kind keeps coming back; objects stay known.
-    assert (looks["start"].max() > 15) == (inhibition == "location")
+    assert (run.events("saccade")["time"].max() > 18) == (inhibition == "location")
 
 
 def test_what_is_hidden_or_behind_is_never_seen_fixated_or_remembered(new_sim, renderer):
