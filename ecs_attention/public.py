@@ -2,6 +2,7 @@
 
 from importlib.metadata import version
 
+from ecs_attention.compiled.kernel import users_kernel as kernel
 from ecs_attention.components import (
     Appearance,
     Attention,
@@ -22,14 +23,18 @@ from ecs_attention.ecs.columns import Bool, Choice, Component, Float, Int, Vecto
 from ecs_attention.ecs.schedule import System
 from ecs_attention.errors import InputError, InputWarning
 from ecs_attention.formats.recording import Recorder
+from ecs_attention.models.memory.laws import Held
 from ecs_attention.models.memory.rules import Rule, Trace
+from ecs_attention.remembering.lone import LoneMemory, Stimulus
+from ecs_attention.remembering.records import Observation, Recollection, Remembered
+from ecs_attention.remembering.rule_sets import RuleSet
 from ecs_attention.simulation import Simulation
 from ecs_attention.still_images import saliency_map
 from ecs_attention.systems.attention import AttentionSystem
 from ecs_attention.systems.blink import BlinkSystem
 from ecs_attention.systems.curiosity import CuriositySystem
 from ecs_attention.systems.gaze import GazeSystem
-from ecs_attention.systems.memory import MemorySystem, Observation, Recollection, Remembered
+from ecs_attention.systems.memory import MemorySystem
 from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
 from ecs_attention.systems.saliency import SaliencySystem
 from ecs_attention.systems.vision import VisionSystem
@@ -58,9 +63,11 @@ __all__ = [
     "Gaze",
     "GazeMotor",
     "GazeSystem",
+    "Held",
     "InputError",
     "InputWarning",
     "Int",
+    "LoneMemory",
     "Memory",
     "MemorySystem",
     "Motion",
@@ -71,8 +78,10 @@ __all__ = [
     "Recorder",
     "Remembered",
     "Rule",
+    "RuleSet",
     "SaliencySystem",
     "Simulation",
+    "Stimulus",
     "System",
     "Trace",
     "TrackSystem",
@@ -83,6 +92,7 @@ __all__ = [
     "VisionSystem",
     "column",
     "component",
+    "kernel",
     "pipeline_picture",
     "saliency_map",
 ]

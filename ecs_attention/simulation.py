@@ -10,17 +10,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.components import AGENT, Curiosity, Gaze, Transform, Vision
-from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze.aims import Style
-from ecs_attention.models.memory.rules import Rule
 from ecs_attention.models.saliency.conspicuity import Channel
 from ecs_attention.systems.attention import AttentionSystem, command_look
 from ecs_attention.systems.blink import BlinkSystem
 from ecs_attention.systems.curiosity import CuriositySystem
 from ecs_attention.systems.gaze import GazeSystem
-from ecs_attention.systems.memory import MemoryRules, MemorySystem, Recollection, bring_up_to_date, recollect
+from ecs_attention.systems.memory import MemorySystem
+from ecs_attention.systems.memory_access import MemoryAccess
 from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
 from ecs_attention.systems.population import Names
 from ecs_attention.systems.saliency import SaliencySystem
@@ -30,7 +29,7 @@ from ecs_attention.systems.vision import Quality, RendererName, VisionSystem, ca
 from ecs_attention.views import Pipeline, Views
 
 
-class Simulation(World):
+class Simulation(MemoryAccess):
     """Empty when made directly; `from_world` fills one from a file."""
 
     def __init__(
@@ -154,20 +153,6 @@ class Simulation(World):
             attention=maps.attention[0],
             threshold=self.get(agent, Curiosity).threshold,
         )
-
-    def memory(self, agent: int | np.integer[Any]) -> Recollection:
-        """A copy of what an agent remembers now."""
-        return recollect(self, agent)
-
-    @property
-    def memory_rules(self) -> dict[int, Rule]:
-        """A copy of the eight cases, by number. Assign to replace them, from now on."""
-        return dict(self.resource(MemoryRules).cases)
-
-    @memory_rules.setter
-    def memory_rules(self, rules: Mapping[int, Rule]) -> None:
-        bring_up_to_date(self, self.rows(*AGENT).copy())
-        self.resource(MemoryRules).replace(rules)
 
     def look_at(
         self,

@@ -9,8 +9,9 @@ import pytest
 
 import ecs_attention as ea
 from ecs_attention.cli.main import main
+from ecs_attention.ecs.columns import parameters
 from ecs_attention.formats.world import spec
-from ecs_attention.formats.world.traits import SECTIONS, parameters
+from ecs_attention.formats.world.traits import SECTIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}

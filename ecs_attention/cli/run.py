@@ -17,7 +17,7 @@ from ecs_attention.formats.folders import require_empty, unused
 from ecs_attention.formats.recording import Recorder
 from ecs_attention.models.memory.rules import SENSORY
 from ecs_attention.simulation import Simulation
-from ecs_attention.systems.movement import Timetable
+from ecs_attention.systems.population import Timetable
 from ecs_attention.viewer.pictures import pipeline_picture
 from ecs_attention.views import Pipeline
 

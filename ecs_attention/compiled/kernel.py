@@ -44,6 +44,15 @@ def kernel(function: _Function) -> _Function:
         numba.config.CACHE_DIR = previous
 
 
+def users_kernel(function: _Function) -> _Function:
+    """Compile a function with Numba, to be given rows and columns. An index out of range raises IndexError.
+
+    It is compiled at its first call in each process, since Numba's cache would miss a change to a helper or to a
+    constant in another file.
+    """
+    return cast(_Function, numba.njit(nogil=True, error_model="numpy", boundscheck=True)(function))
+
+
 def inline(function: _Function) -> _Function:
     """Compile a step of a kernel into its callers. Python must not call it."""
     return cast(_Function, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))

@@ -6,6 +6,7 @@ Fields with limits or choices are parameters, which a world file can set; the re
 import math
 
 from ecs_attention.ecs.columns import Bool, Choice, Component, Float, Int, Slots, Struct, Vector, column, component
+from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
 from ecs_attention.models.memory.stages import ENTRY
 from ecs_attention.models.memory.waiting import LEAST_REHEARSAL
 from ecs_attention.models.saliency.winners import CENTRE_BIAS, TRAIL, Inhibition
@@ -56,6 +57,7 @@ class Memory(Component):
     sensory_threshold: Float = column(default=0.1, within=_TRACE)
     short_capacity: Int = column(default=8, within=(1, 1024))
     short_duration: Float = column(default=20.0, within=_SECONDS)
+    short_extension: Float = column(default=1.0, within=(1, math.inf))  # of that, once in long-term memory too
     short_threshold: Float = column(default=0.1, within=_TRACE)
     short_rehearsal: Float = column(default=1.0, within=(LEAST_REHEARSAL, math.inf))  # to pass to long-term memory,
     short_dwell: Float = column(default=0.5, within=(0, math.inf))  # after so many seconds at the fixated spot
@@ -64,13 +66,16 @@ class Memory(Component):
     long_threshold: Float = column(default=0.1, within=_TRACE)
     covert: Float = column(default=0.1, within=(0, 1))  # the share of a rule's rates away from the fixated spot
 
+    rule_set: Int = column()  # a place in the simulation's list of them
     time: Float = column()  # up to which the stages are reckoned
     focus_until: Float = column()
     counts: Struct = column(dtype="(3,)i8")
+    lifetimes: Struct = column(dtype="(4,)f8")  # of a fresh trace in each stage, and of an extended one
+    timed_by: Struct = column(dtype="(8,)f8")  # the parameters that those were worked out from
 
-    sensory = Slots(ENTRY)
-    short = Slots(ENTRY)
-    long = Slots(ENTRY)
+    sensory = Slots(ENTRY, used=lambda memories: memories["counts"][:, SENSORY])
+    short = Slots(ENTRY, used=lambda memories: memories["counts"][:, SHORT])
+    long = Slots(ENTRY, used=lambda memories: memories["counts"][:, LONG])
 
 
 @component

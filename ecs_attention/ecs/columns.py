@@ -7,7 +7,7 @@ tables; when it is taken off, it gets a copy of its record back.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar, dataclass_transform, overload
 
@@ -142,11 +142,12 @@ class Struct(Column[NDArray[Any], Any]):
 class Slots:
     """A varying number of records per entity, kept in an array of their own: see `Entities.slots`."""
 
-    def __init__(self, dtype: np.dtype[Any]) -> None:
-        self.dtype = dtype
+    def __init__(self, dtype: np.dtype[Any], used: Callable[[NDArray[Any]], NDArray[np.int64]]) -> None:
+        """`used` takes records of the owner, and tells how many slots each has in use."""
+        self.dtype, self.used = dtype, used
 
     def __set_name__(self, owner: type[Component], name: str) -> None:
-        self.owner = owner
+        self.owner, self.name = owner, name
 
 
 def column(
@@ -158,6 +159,11 @@ def column(
 ) -> Any:
     """Declare a field, zero unless it has a default. Setting it outside `within` or `choices` is an error."""
     return attrs.field(default=default, metadata={"within": within, "choices": choices, "dtype": dtype})
+
+
+def parameters(kind: type[Component]) -> dict[str, Column[Any, Any]]:
+    """The fields with limits or choices. In a built-in component, the rest is state."""
+    return {name: each for name, each in kind.columns.items() if each.within or each.choices}
 
 
 _Class = TypeVar("_Class", bound=type[Component])

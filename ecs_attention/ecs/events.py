@@ -47,6 +47,11 @@ class Log:
             self._sink.records[: count[0]] = records[: count[0]]
         return self._sink
 
+    def extend(self, added: NDArray[Any]) -> None:
+        records, count = self.sink(len(added))
+        records[count[0] : count[0] + len(added)] = added
+        count[0] += len(added)
+
     def peek(self) -> NDArray[Any]:
         records, count = self._sink
         if count[0] > len(records):

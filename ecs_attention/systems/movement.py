@@ -1,36 +1,15 @@
 """The end of a tick: recorded people enter and leave, things follow tracks and flash, and motion is measured."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
-from ecs_attention.compiled.arrays import Growing
 from ecs_attention.components import Appearance, Body, Flash, Motion, Track, Transform
 from ecs_attention.ecs.schedule import System
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
-from ecs_attention.models.movement import KEYFRAME, Followers, follow_tracks, measure_motion
-from ecs_attention.systems.population import Values, spawn_agents
+from ecs_attention.models.movement import Followers, follow_tracks, measure_motion
+from ecs_attention.systems.population import Arrivals, Timetable, spawn_agents
 
 _ON_TIME = 1e-9
-
-
-class Arrivals(NamedTuple):
-    """People yet to be spawned, in order of time."""
-
-    times: NDArray[np.float64]
-    names: Sequence[str]
-    type_name: str
-    values: Values
-
-
-class Timetable:
-    def __init__(self) -> None:
-        self.keyframes = Growing(KEYFRAME)
-        self.arrivals: list[Arrivals] = []
-        self.last_departure = 0.0
 
 
 class TrackSystem(System):

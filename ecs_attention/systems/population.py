@@ -2,15 +2,17 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ecs_attention.compiled.arrays import Growing
 from ecs_attention.components import AGENT, Appearance, Body, FalseColour, Motion, Transform
 from ecs_attention.ecs.columns import Column, Component
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
+from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.library import BODY
 
 Values: TypeAlias = Mapping[Column[Any, Any], Any]  # for each column, one value for all or one per entity
@@ -61,11 +63,36 @@ class Names:
         return self._kinds[type_name]
 
 
+class Arrivals(NamedTuple):
+    """People yet to be spawned, in order of time."""
+
+    times: NDArray[np.float64]
+    names: Sequence[str]
+    type_name: str
+    values: dict[Column[Any, Any], Any]
+
+
+class Timetable:
+    def __init__(self) -> None:
+        self.keyframes = Growing(KEYFRAME)
+        self.arrivals: list[Arrivals] = []
+        self.last_departure = 0.0
+
+
+class Outfit:
+    """What every new agent starts with, unless its crowd says otherwise."""
+
+    def __init__(self) -> None:
+        self.values: dict[Column[Any, Any], Any] = {}
+        self.components: dict[type, object] = {}
+
+
 def spawn_objects(world: World, names: Sequence[str], type_name: str, values: Values) -> NDArray[np.int64]:
     return _spawn(world, names, type_name, values, [Transform(), Appearance()])
 
 
 def spawn_agents(world: World, names: Sequence[str], type_name: str, values: Values, time: float) -> NDArray[np.int64]:
+    values = {**world.resource(Outfit).values, **values}
     agents = _spawn(world, names, type_name, values, [*(kind() for kind in AGENT), Body(), Appearance(model=BODY)])
     world.events.add("entered", time, agents)
     return agents

@@ -57,7 +57,7 @@ class VisionSystem(System):
         snapshots.percept_room = self.renderer.perceive(scene, snapshots.cameras, snapshots.percept_room)
         snapshots.percepts = sliced(snapshots.percept_room, slice(len(rows)))
         tables = sim.table(Vision), sim.table(Fixation), sim.table(FalseColour)
-        observers = Observers(sim.entities.entity_of, *tables, sim.entities.row_of)
+        observers = Observers(*tables, sim.entities.row_of)
         recognise_all(minds(sim, rows), rows, observers, snapshots.cameras, snapshots.percepts, sim.time)
 
     def close(self) -> None:

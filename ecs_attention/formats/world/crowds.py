@@ -18,8 +18,7 @@ from ecs_attention.formats.world.spec import Crowd
 from ecs_attention.formats.world.traits import Streams, draw_numbers, draw_traits
 from ecs_attention.formats.world.values import MAX_AGENTS, Distribution, Number
 from ecs_attention.models.movement import KEYFRAME, steady_headings
-from ecs_attention.systems.movement import Arrivals, Timetable
-from ecs_attention.systems.population import Names, spawn_agents
+from ecs_attention.systems.population import Arrivals, Names, Timetable, spawn_agents
 
 _ANY_HEADING = Distribution(min=Number(-180), max=Number(180))
 

@@ -21,8 +21,7 @@ from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.detail import Level
 from ecs_attention.scene.mesh import Surface
 from ecs_attention.scene.shapes import placement
-from ecs_attention.systems.movement import Timetable
-from ecs_attention.systems.population import Names, spawn_objects
+from ecs_attention.systems.population import Names, Timetable, spawn_objects
 from ecs_attention.systems.stage import Stage
 
 _GREY = (0.7, 0.7, 0.7)

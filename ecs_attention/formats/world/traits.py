@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.components import Attention, Blink, Body, Curiosity, Gaze, Memory, Transform, Vision
-from ecs_attention.ecs.columns import Bool, Column, Component, Int
+from ecs_attention.ecs.columns import Bool, Column, Component, Int, parameters
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.formats.world.reading import located
 from ecs_attention.formats.world.spec import Crowd
@@ -31,10 +31,6 @@ _HAIRS = "#17120f #2b1d14 #4a2f1b #7a4a22 #b58a4a #8c3b1c #9a9690"
 _TOPS = "#2f3e5c #5a6f8f #8a2f2f #c0533a #d9b44a #3f6b4a #e6e2d8 #30302f #6d4a7a #4f8f9a #a89a84 #c98aa0"
 _TROUSERS = "#232a3d #36466b #2a2a2a #5a5146 #8a7c62 #4a4f55"
 _SHOES = "#1c1a19 #3b2a1e #d8d6d0"
-
-
-def parameters(kind: type[Component]) -> dict[str, Column[Any, Any]]:
-    return {name: column for name, column in kind.columns.items() if column.within or column.choices}
 
 
 def draw_traits(

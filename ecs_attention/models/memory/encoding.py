@@ -11,16 +11,16 @@ from ecs_attention.models.vision.percepts import Percepts, stimuli_of
 
 
 @kernel
-def encode_all(
-    minds: Minds, rows: Array, agents: Array, percepts: Percepts, row_of: Array, transforms: Table, log: Sink
-) -> None:
-    """The minds must have waited up to the time of the snapshots."""
+def encode_all(minds: Minds, rows: Array, percepts: Percepts, row_of: Array, transforms: Table, log: Sink) -> None:
+    """The minds must have waited up to the time of the snapshots. Each attended stimulus may emit two events."""
     for view, row in enumerate(rows):
-        mind, stimuli = mind_of(minds, row, agents[row]), stimuli_of(percepts, view)
+        mind, stimuli = mind_of(minds, row), stimuli_of(percepts, view)
         sense(mind, stimuli)
-        for entry in entries(mind, SHORT):
-            entry.focused = False
         mind.memory.focus_until = math.inf
+        # Marked first, so that no newcomer displaces what is attended with it.
+        for entry in entries(mind, SHORT):
+            place = find(stimuli, entry.entity)
+            entry.focused = place >= 0 and stimuli[place].attended and stimuli[place].sensed
         for stimulus in stimuli:
             if stimulus.attended and row_of[stimulus.entity] >= 0:
                 attend(mind, stimulus.entity, transforms[row_of[stimulus.entity]], log)
@@ -32,31 +32,35 @@ def sense(mind: Mind, stimuli: Table) -> None:
     the largest do; older entries stay only where room is left, the strongest first."""
     room = capacity(mind, SENSORY)
     cut, spare = _admission(stimuli, room)
-    admitted = 0
+    new = 0
     for stimulus in stimuli:
         rank = _rank(stimulus)
         stimulus.sensed = rank > cut or (rank == cut and spare > 0)
         spare -= rank == cut
-        admitted += stimulus.sensed
+        new += stimulus.sensed
 
-    slots, old, at = mind.stages[SENSORY], 0, 0
+    slots, at = mind.stages[SENSORY], 0
     for entry in entries(mind, SENSORY):
         while at < len(stimuli) and stimuli[at].entity < entry.entity:
             at += 1
-        if not (at < len(stimuli) and stimuli[at].entity == entry.entity and stimuli[at].sensed):
-            slots[old] = entry
-            old += 1
-    old = _drop_oldest(slots, old, room - admitted)
+        if at < len(stimuli) and stimuli[at].entity == entry.entity and stimuli[at].sensed:
+            entry.age, new = -1, new - 1  # younger than any, so that it stays
+    old = drop_oldest(slots, mind.memory.counts[SENSORY], room - new)
 
-    place = mind.memory.counts[SENSORY] = old + admitted
+    place = mind.memory.counts[SENSORY] = old + new
     for at in range(len(stimuli) - 1, -1, -1):
         if stimuli[at].sensed:
             while old and slots[old - 1].entity > stimuli[at].entity:
                 old, place = old - 1, place - 1
                 slots[place] = slots[old]
             place -= 1
-            _record(slots[place], stimuli[at])
-            start_trace(slots[place], mind.memory, SENSORY)
+            entry, rehearsal, uncertainty = slots[place], 0.0, 1.0
+            if old and slots[old - 1].entity == stimuli[at].entity:
+                old -= 1
+                rehearsal, uncertainty = slots[old].rehearsal, slots[old].uncertainty
+            _record(entry, stimuli[at])
+            entry.rehearsal, entry.uncertainty = rehearsal, uncertainty
+            start_trace(mind, SENSORY, entry)
 
 
 @inline
@@ -87,10 +91,10 @@ def _count_above(stimuli: Table, rank: int) -> int:
 
 
 @inline
-def _drop_oldest(slots: Table, count: int, room: int) -> int:
+def drop_oldest(slots: Table, count: int, room: int) -> int:
     """Entries of one snapshot are equally old, so this takes only a few rounds."""
     while count > room:
-        oldest = 0.0
+        oldest = -math.inf
         for entry in slots[:count]:
             oldest = max(oldest, entry.age)
         kept, excess = 0, count - room
@@ -107,7 +111,7 @@ def _drop_oldest(slots: Table, count: int, room: int) -> int:
 @inline
 def _record(entry: Record, stimulus: Record) -> None:
     entry.entity, entry.kind = stimulus.entity, stimulus.kind
-    entry.rehearsal, entry.dwell, entry.uncertainty, entry.observed_at = 0, 0, 1, math.nan
+    entry.dwell, entry.observed_at, entry.rehearsed = 0, math.nan, False
     entry.pixels = stimulus.pixels
     for side in range(4):
         entry.box[side] = stimulus.box[side]
@@ -125,8 +129,10 @@ def attend(mind: Mind, entity: int, transform: Record, log: Sink) -> None:
     if held < 0:
         held = insert(mind, SHORT, mind.stages[LONG][kept] if kept >= 0 else seen, log)
     entry = mind.stages[SHORT][held]
-    start_trace(entry, mind.memory, SHORT)
-    entry.focused = True
+    start_trace(mind, SHORT, entry)
+    if entry.barred:
+        entry.rehearsal = 0  # or it would push its way back in at once
+    entry.focused, entry.barred = True, False
     if kept >= 0:
         _observe(mind.stages[LONG][kept], seen, transform, mind.memory.time)
     _observe(entry, seen, transform, mind.memory.time)

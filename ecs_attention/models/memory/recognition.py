@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
 from ecs_attention.models.gaze.aims import Reason
-from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
-from ecs_attention.models.memory.stages import Mind, Minds, entries, find, mind_of
+from ecs_attention.models.memory.rules import LONG, SHORT
+from ecs_attention.models.memory.stages import Mind, Minds, entries, find, leading, mind_of
 from ecs_attention.models.vision.percepts import Percepts, stimuli_of
 
 _STEADY = math.cos(math.radians(2))  # a line of sight that has moved less shows the same view
@@ -17,7 +17,6 @@ _COMPANION_SHARE = 0.3  # of the fixated spot, for an object beside the focus to
 class Observers(NamedTuple):
     """Tables by row."""
 
-    agents: Array
     visions: Table
     fixations: Table
     false_colours: Table
@@ -30,7 +29,7 @@ def recognise_all(
 ) -> None:
     """Fill in what each stimulus means to its agent, and each view's focus. Changes no memory."""
     for view, row in enumerate(rows):
-        mind, vision = mind_of(minds, row, observers.agents[row]), observers.visions[row]
+        mind, vision = mind_of(minds, row), observers.visions[row]
         stimuli = stimuli_of(percepts, view)
         same_view = _is_steady(vision, cameras[view]) and time - vision.last_snapshot < mind.memory.sensory_duration
         last_kind, is_novel = -1, False
@@ -56,12 +55,10 @@ def _recognise(stimulus: Record, mind: Mind, vision: Record, same_view: bool) ->
     size, stimulus.uncertainty = max(stimulus.pixels, stimulus.fovea_pixels), 1
     if size < min(vision.known_pixels, vision.unknown_pixels):
         return
-    known = False
-    for stage in (SHORT, LONG, SENSORY):
-        place = find(entries(mind, stage), stimulus.entity)
-        if place >= 0:
-            known, stimulus.uncertainty = True, mind.stages[stage][place].uncertainty
-            break
+    stage, place = leading(mind, stimulus.entity)
+    known = place >= 0
+    if known:
+        stimulus.uncertainty = mind.stages[stage][place].uncertainty
     stimulus.recognised = size >= (vision.known_pixels if known else vision.unknown_pixels)
     stimulus.onset = same_view and not known and size >= _ONSET_MARGIN * vision.unknown_pixels
 

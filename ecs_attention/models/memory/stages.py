@@ -1,7 +1,7 @@
 """The three stages of one agent's memory, and entries going in and out of them.
 
-Invariants: a stage is sorted by entity, and so holds at most one entry per object. A trace is
-`strength * exp(-decay * age)`, and is forgotten at the age `lifetime`, where it meets the stage's threshold.
+Invariants: a stage is sorted by entity, and so holds at most one entry per object. A trace is its strength times
+what the decay law leaves at its age, and is forgotten at the age `lifetime`, where it meets the stage's threshold.
 """
 
 import math
@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_attention.compiled.kernel import Record, Table, inline, kernel, pasted, routine
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, pasted, routine
 from ecs_attention.ecs.events import Sink, emit
 from ecs_attention.models.events import Event
+from ecs_attention.models.memory.laws import Held, lifetime, retention, standing
 from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
 
 ENTRY = np.dtype(
@@ -20,13 +21,14 @@ ENTRY = np.dtype(
         ("kind", "i4"),
         ("age", "f8"),  # seconds of decay since it was last strengthened
         ("lifetime", "f8"),
-        ("strength", "f4"),
-        ("decay", "f4"),
+        ("strength", "f8"),
         ("rehearsal", "f8"),
         ("dwell", "f8"),  # seconds at the fixated spot
-        ("uncertainty", "f4"),
+        ("uncertainty", "f8"),
         ("held_in", "i1"),  # a bit for each stage that holds the same object
         ("focused", "?"),  # at the fixated spot in the last snapshot
+        ("rehearsed", "?"),  # it has reached long-term memory, which may extend its stay in short-term memory
+        ("barred", "?"),  # it has lost its place there, and must be attended before it can push its way back
         # The stimulus, as last seen:
         ("box", "i2", (4,)),
         ("colour", "u1", (3,)),
@@ -38,13 +40,17 @@ ENTRY = np.dtype(
     ],
     align=True,
 )
+_REHEARSED = 3  # after the stages, in `Memory.lifetimes`
 
 
 class Minds(NamedTuple):
     """Everyone's memory."""
 
+    agents: Array  # by row
     memories: Table  # by row: parameters, counts and clock
     stages: tuple[Table, Table, Table]  # each (rows, slots) of entries
+    rules: Table  # (rule sets, case number less one)
+    laws: Table  # (rule sets, stage)
 
 
 class Mind(NamedTuple):
@@ -53,13 +59,15 @@ class Mind(NamedTuple):
     agent: int
     memory: Record
     stages: tuple[Table, Table, Table]
+    rules: Table
+    laws: Table
 
 
 @pasted
-def mind_of(minds: Minds, row: int, agent: int) -> Mind:
-    return Mind(
-        agent, minds.memories[row], (minds.stages[SENSORY][row], minds.stages[SHORT][row], minds.stages[LONG][row])
-    )
+def mind_of(minds: Minds, row: int) -> Mind:
+    memory = minds.memories[row]
+    stages = minds.stages[SENSORY][row], minds.stages[SHORT][row], minds.stages[LONG][row]
+    return Mind(minds.agents[row], memory, stages, minds.rules[memory.rule_set], minds.laws[memory.rule_set])
 
 
 @pasted
@@ -90,9 +98,14 @@ def find(ordered: Table, entity: int) -> int:
     return place if place < len(ordered) and ordered[place].entity == entity else -1
 
 
-@kernel
-def trace(entry: Record) -> float:
-    return float(entry.strength * math.exp(-entry.decay * entry.age))
+@inline
+def leading(mind: Mind, entity: int) -> tuple[int, int]:
+    """The stage and place of the entry that speaks for an object; the place is -1 if there is none."""
+    for stage in (SHORT, LONG):
+        place = find(entries(mind, stage), entity)
+        if place >= 0:
+            return stage, place
+    return SENSORY, find(entries(mind, SENSORY), entity)
 
 
 @inline
@@ -101,24 +114,72 @@ def threshold(memory: Record, stage: int) -> float:
 
 
 @inline
-def start_trace(entry: Record, memory: Record, stage: int) -> None:
-    """A full trace, which lasts the stage's duration."""
-    duration = (memory.sensory_duration, memory.short_duration, memory.long_duration)[stage]
-    entry.age, entry.strength, entry.lifetime = 0, 1, duration
-    entry.decay = -math.log(threshold(memory, stage)) / duration
+def duration(memory: Record, stage: int, rehearsed: bool) -> float:
+    short = memory.short_duration * (memory.short_extension if rehearsed else 1.0)
+    return float((memory.sensory_duration, short, memory.long_duration)[stage])
 
 
 @routine
-def make_room(mind: Mind, stage: int, log: Sink) -> None:
-    """Displace the weakest traces until there is a free slot; among equals, the one attended longest ago."""
-    while mind.memory.counts[stage] >= capacity(mind, stage):
-        held = entries(mind, stage)
-        weakest, least = 0, (math.inf, math.inf)
-        for index in range(len(held)):
-            standing = trace(held[index]), held[index].observed_at
-            if standing < least:
-                weakest, least = index, standing
-        remove(mind, stage, weakest, log)
+def trace(mind: Mind, stage: int, entry: Record) -> float:
+    lasts = duration(mind.memory, stage, entry.rehearsed)
+    return float(entry.strength * retention(mind.laws[stage], entry.age, lasts, threshold(mind.memory, stage)))
+
+
+@inline
+def start_trace(mind: Mind, stage: int, entry: Record) -> None:
+    entry.age, entry.strength = 0, 1
+    set_lifetime(mind, stage, entry)
+
+
+@inline
+def set_lifetime(mind: Mind, stage: int, entry: Record) -> None:
+    if entry.strength == 1:
+        entry.lifetime = mind.memory.lifetimes[_REHEARSED if stage == SHORT and entry.rehearsed else stage]
+    else:
+        entry.lifetime = _lifetime(mind, stage, entry.strength, entry.rehearsed)
+
+
+@inline
+def _lifetime(mind: Mind, stage: int, strength: float, rehearsed: bool) -> float:
+    return lifetime(mind.laws[stage], strength, duration(mind.memory, stage, rehearsed), threshold(mind.memory, stage))
+
+
+@routine
+def follow_parameters(mind: Mind) -> None:
+    """Work lifetimes out again if anything that they depend on has changed."""
+    memory = mind.memory
+    durations = memory.sensory_duration, memory.short_duration, memory.long_duration, memory.short_extension
+    thresholds = memory.sensory_threshold, memory.short_threshold, memory.long_threshold
+    changed = False
+    for index, value in enumerate((*durations, *thresholds, float(memory.rule_set))):
+        changed |= memory.timed_by[index] != value
+        memory.timed_by[index] = value
+    if changed:
+        memory.lifetimes[_REHEARSED] = _lifetime(mind, SHORT, 1.0, True)
+        for stage in range(3):
+            memory.lifetimes[stage] = _lifetime(mind, stage, 1.0, False)
+            for entry in entries(mind, stage):
+                set_lifetime(mind, stage, entry)
+
+
+@routine
+def shrink(mind: Mind, stage: int, size: int, log: Sink) -> None:
+    """Displace entries of short-term or long-term memory by the policy; among equals, the one attended longest ago.
+
+    What is being looked at goes last.
+    """
+    while mind.memory.counts[stage] > size:
+        loser, least = 0, (True, math.inf, math.inf)
+        for index, entry in enumerate(entries(mind, stage)):
+            since = mind.memory.time - entry.observed_at
+            held = Held(
+                trace(mind, stage, entry), since, entry.rehearsal, entry.dwell, entry.uncertainty, float(entry.pixels)
+            )
+            is_looked_at = entry.focused and mind.memory.time < mind.memory.focus_until
+            rank = is_looked_at, standing(mind.laws[stage], held), entry.observed_at
+            if rank < least:
+                loser, least = index, rank
+        remove(mind, stage, loser, log)
 
 
 @routine
@@ -129,7 +190,7 @@ def remove(mind: Mind, stage: int, index: int, log: Sink) -> None:
     if other < 0:
         emit(log, mind.memory.time, mind.agent, Event.FORGOT.value, held[index].entity)
     elif stage == LONG:
-        mind.stages[SHORT][other].rehearsal = 0  # or it would push its way back in at once
+        mind.stages[SHORT][other].barred = True
     for later in range(index + 1, len(held)):
         held[later - 1] = held[later]
     mind.memory.counts[stage] -= 1
@@ -138,13 +199,20 @@ def remove(mind: Mind, stage: int, index: int, log: Sink) -> None:
 @routine
 def insert(mind: Mind, stage: int, source: Record, log: Sink) -> int:
     """Copy an entry into short-term or long-term memory, with a fresh trace. Returns its place."""
-    make_room(mind, stage, log)
+    shrink(mind, stage, capacity(mind, stage) - 1, log)
     place, slots = place_for(entries(mind, stage), source.entity), mind.stages[stage]
     for later in range(mind.memory.counts[stage], place, -1):
         slots[later] = slots[later - 1]
     slots[place] = source
+    slots[place].focused = slots[place].barred = False
     mind.memory.counts[stage] += 1
-    start_trace(slots[place], mind.memory, stage)
+    start_trace(mind, stage, slots[place])
     kind = Event.NOTICED.value if stage == SHORT else Event.MEMORISED.value
     emit(log, mind.memory.time, mind.agent, kind, source.entity)
     return place
+
+
+def most_events(minds: Minds, rows: Array) -> int:
+    """That any one kernel can emit for these rows, but for those of a snapshot."""
+    counts = minds.memories["counts"][rows]
+    return int(3 * counts[:, SHORT].sum() + counts[:, LONG].sum() + 2 * len(rows))

@@ -7,30 +7,47 @@ is waiting a + b, and a memory need only be brought up to date when it is used.
 
 import math
 
-from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel, routine
+from ecs_attention.compiled.kernel import Array, Record, inline, kernel, routine
 from ecs_attention.ecs.events import Sink
+from ecs_attention.models.memory.encoding import drop_oldest
 from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT, Trace
-from ecs_attention.models.memory.stages import Mind, Minds, entries, find, insert, mind_of, remove, threshold
+from ecs_attention.models.memory.stages import (
+    Mind,
+    Minds,
+    capacity,
+    entries,
+    find,
+    follow_parameters,
+    insert,
+    mind_of,
+    remove,
+    set_lifetime,
+    shrink,
+)
 
 LEAST_REHEARSAL = 0.1
 _INSTANT = 1e-9
 
 
 @kernel
-def wait_all(minds: Minds, rows: Array, agents: Array, rules: Table, until: float, log: Sink) -> None:
-    for index, row in enumerate(rows):
-        wait(mind_of(minds, row, agents[index]), rules, until, log)
+def wait_all(minds: Minds, rows: Array, until: float, log: Sink) -> None:
+    for row in rows:
+        wait(mind_of(minds, row), until, log)
 
 
 @routine
-def wait(mind: Mind, rules: Table, until: float, log: Sink) -> None:
+def wait(mind: Mind, until: float, log: Sink) -> None:
     memory = mind.memory
+    follow_parameters(mind)
+    memory.counts[SENSORY] = drop_oldest(mind.stages[SENSORY], memory.counts[SENSORY], capacity(mind, SENSORY))
+    for stage in (SHORT, LONG):
+        shrink(mind, stage, capacity(mind, stage), log)
     while memory.time < until:
         looking = memory.time < memory.focus_until
         limit = min(until, memory.focus_until) if looking else until
         _mark_cases(mind)
-        seconds = min(limit - memory.time, _next_change(mind, rules, looking))
-        _pass(mind, rules, looking, seconds)
+        seconds = min(limit - memory.time, _next_change(mind, looking))
+        _pass(mind, looking, seconds)
         memory.time = limit if seconds >= limit - memory.time else memory.time + seconds
         _forget(mind, log)
         _consolidate(mind, log)
@@ -54,24 +71,24 @@ def _mark_cases(mind: Mind) -> None:
 
 @inline
 def _attention(entry: Record, memory: Record, looking: bool) -> tuple[float, float]:
-    """For an entry of short-term memory: the share of its rule's rates that it gets, and 1 if it is being looked at."""
+    """The share of its rule's rates that an entry gets, and 1 if it is being looked at."""
     if not entry.held_in & (1 << SENSORY):
         return 1.0, 0.0
     return (1.0, 1.0) if looking and entry.focused else (memory.covert, 0.0)
 
 
 @inline
-def _next_change(mind: Mind, rules: Table, looking: bool) -> float:
+def _next_change(mind: Mind, looking: bool) -> float:
     """Seconds until a trace is lost or an entry is ready for long-term memory."""
     soonest, memory = math.inf, mind.memory
     for stage in range(3):
         for entry in entries(mind, stage):
-            if rules[entry.held_in].trace[stage] == Trace.DECAY.value:
+            if mind.rules[entry.held_in].trace[stage] == Trace.DECAY.value:
                 soonest = min(soonest, entry.lifetime - entry.age)
     for entry in entries(mind, SHORT):
-        if not entry.held_in & (1 << LONG):
+        if not entry.held_in & (1 << LONG) and not entry.barred:
             share, dwelling = _attention(entry, memory, looking)
-            rehearsed = _time_to_gain(_rehearsal_to_go(entry, memory), share * rules[entry.held_in].rehearsal)
+            rehearsed = _time_to_gain(_rehearsal_to_go(entry, memory), share * mind.rules[entry.held_in].rehearsal)
             soonest = min(soonest, max(rehearsed, _time_to_gain(memory.short_dwell - entry.dwell, dwelling)))
     return max(soonest, 0.0)
 
@@ -87,33 +104,45 @@ def _time_to_gain(amount: float, rate: float) -> float:
 
 
 @inline
-def _pass(mind: Mind, rules: Table, looking: bool, seconds: float) -> None:
+def _pass(mind: Mind, looking: bool, seconds: float) -> None:
     for stage in range(3):
         for entry in entries(mind, stage):
-            action = rules[entry.held_in].trace[stage]
-            if action == Trace.DECAY.value:
+            rule = mind.rules[entry.held_in]
+            if rule.trace[stage] == Trace.DECAY.value:
                 entry.age += seconds
-            elif action == Trace.STRENGTHEN.value:
+            elif rule.trace[stage] == Trace.STRENGTHEN.value:
                 entry.age = 0
-    for entry in entries(mind, SHORT):
-        rule = rules[entry.held_in]
-        share, dwelling = _attention(entry, mind.memory, looking)
-        gained = share * rule.rehearsal * seconds
-        entry.rehearsal += gained
-        entry.dwell += dwelling * seconds
-        entry.uncertainty *= math.exp(-share * rule.learning * seconds)
-        if entry.held_in & (1 << LONG):
-            kept = mind.stages[LONG][find(entries(mind, LONG), entry.entity)]
-            kept.rehearsal, kept.dwell, kept.uncertainty = entry.rehearsal, entry.dwell, entry.uncertainty
-            if rule.trace[LONG] == Trace.STRENGTHEN.value:
-                kept.strength += gained
-                if kept.decay > 0:
-                    kept.lifetime = math.log(kept.strength / threshold(mind.memory, LONG)) / kept.decay
+            if stage == SHORT or (_leads(entry, stage) and rule.rehearsal + rule.learning + rule.doubt > 0):
+                _apply_rates(mind, entry, looking and stage == SHORT, seconds)
+
+
+@inline
+def _leads(entry: Record, stage: int) -> bool:
+    """For an entry of sensory or long-term memory."""
+    return bool(entry.held_in & ~(1 << SENSORY) == (1 << LONG if stage == LONG else 0))
+
+
+@routine
+def _apply_rates(mind: Mind, entry: Record, looking: bool, seconds: float) -> None:
+    rule = mind.rules[entry.held_in]
+    share, dwelling = _attention(entry, mind.memory, looking)
+    gained, pace = share * rule.rehearsal * seconds, share * rule.learning + rule.doubt
+    entry.rehearsal += gained
+    entry.dwell += dwelling * seconds
+    if pace > 0:
+        settled = rule.doubt / pace
+        entry.uncertainty = min(settled + (entry.uncertainty - settled) * math.exp(-pace * seconds), 1.0)
+    if entry.held_in & (1 << LONG):
+        kept = mind.stages[LONG][find(entries(mind, LONG), entry.entity)]
+        kept.rehearsal, kept.dwell, kept.uncertainty = entry.rehearsal, entry.dwell, entry.uncertainty
+        if rule.trace[LONG] == Trace.STRENGTHEN.value:
+            kept.strength += gained
+            set_lifetime(mind, LONG, kept)
 
 
 @inline
 def _is_lost(entry: Record) -> bool:
-    return bool(entry.lifetime - entry.age <= _INSTANT)
+    return bool(entry.lifetime - entry.age <= _INSTANT * max(1.0, 1e-6 * entry.age))
 
 
 @inline
@@ -135,5 +164,7 @@ def _consolidate(mind: Mind, log: Sink) -> None:
     memory = mind.memory
     for entry in entries(mind, SHORT):
         ready = max(_rehearsal_to_go(entry, memory), memory.short_dwell - entry.dwell) <= _INSTANT
-        if ready and find(entries(mind, LONG), entry.entity) < 0:
+        if ready and not entry.barred and find(entries(mind, LONG), entry.entity) < 0:
+            entry.rehearsed = True
+            set_lifetime(mind, SHORT, entry)
             insert(mind, LONG, entry, log)

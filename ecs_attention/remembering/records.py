@@ -1,0 +1,87 @@
+"""What an agent remembers, as plain records."""
+
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.compiled.kernel import Table
+from ecs_attention.models.memory.reading import READING
+from ecs_attention.models.memory.rules import SENSORY, STAGES, Stage
+
+Thing = TypeVar("Thing")  # an entity's id or, in a lone memory, a name
+_MEASURES = ("trace", "since_rehearsal", "rehearsal", "dwell", "uncertainty")
+_BELIEVED = ("agent", "entity", "known", *STAGES, *_MEASURES, "observed_at", "position", "heading")
+BELIEF = np.dtype([(name, READING[name]) for name in _BELIEVED], align=True)
+
+
+@attrs.frozen(kw_only=True)
+class Observation:
+    """Where an object was when it was last attended. It may have moved or gone since."""
+
+    time: float
+    position: tuple[float, ...]
+    heading: float
+
+
+@attrs.frozen(kw_only=True)
+class Remembered(Generic[Thing]):
+    """One object in one stage of memory."""
+
+    entity: Thing
+    stage: Stage
+    trace: float
+    decay: float  # the thesis's decay factor: -ln(threshold) / duration
+    since_rehearsal: float  # the age that the decay law takes
+    rehearsal: float
+    dwell: float
+    uncertainty: float
+    box: tuple[int, ...]  # left, right, top and bottom in the periphery, as last seen
+    pixels: int
+    colour: tuple[int, ...]
+    observation: Observation | None  # None in sensory memory
+
+
+@attrs.frozen
+class Recollection(Generic[Thing]):
+    """An agent's three stages, each by entity."""
+
+    sensory: dict[Thing, Remembered[Thing]]
+    short: dict[Thing, Remembered[Thing]]
+    long: dict[Thing, Remembered[Thing]]
+
+    def recall(self, thing: Thing) -> Remembered[Thing] | None:
+        """What it knows of a thing: the entry in short-term, or else long-term, or else sensory memory."""
+        return self.short.get(thing) or self.long.get(thing) or self.sensory.get(thing)
+
+    def stages(self) -> dict[Stage, dict[Thing, Remembered[Thing]]]:
+        return dict(zip(STAGES, (self.sensory, self.short, self.long), strict=True))
+
+    def case(self, thing: Thing) -> int:
+        """Which of the eight cases a thing is in."""
+        return 1 + (thing in self.sensory) + 2 * (thing in self.short) + 4 * (thing in self.long)
+
+
+def recollection(readings: Table, thing_of: Callable[[int], Thing]) -> Recollection[Thing]:
+    """From the readings of one whole memory."""
+    stages: list[dict[Thing, Remembered[Thing]]] = [{}, {}, {}]
+    columns = {name: readings[name].tolist() for name in READING.names or ()}
+    for values in zip(*columns.values(), strict=True):
+        read = dict(zip(columns, values, strict=True))
+        thing, stage = thing_of(read["entity"]), read["stage"]
+        observation = Observation(time=read["observed_at"], position=tuple(read["position"]), heading=read["heading"])
+        stages[stage][thing] = Remembered(
+            **{name: read[name] for name in (*_MEASURES, "decay", "pixels")},
+            entity=thing,
+            stage=STAGES[stage],
+            box=tuple(read["box"]),
+            colour=tuple(read["colour"]),
+            observation=None if stage == SENSORY else observation,
+        )
+    return Recollection(*stages)
+
+
+def beliefs(readings: Table) -> NDArray[Any]:
+    return np.asarray(readings[list(_BELIEVED)].astype(BELIEF))

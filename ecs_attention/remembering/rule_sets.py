@@ -1,0 +1,175 @@
+"""A whole model of memory as one value: the eight cases, the decay law, the displacement policy and the stages."""
+
+from collections.abc import Callable, Mapping
+from enum import IntEnum
+from numbers import Real
+from types import MappingProxyType
+from typing import Any, Literal, Self, TypeAlias
+
+import attrs
+import numpy as np
+
+from ecs_attention.compiled.callbacks import address_of
+from ecs_attention.compiled.kernel import Table
+from ecs_attention.components import Memory
+from ecs_attention.ecs.columns import parameters
+from ecs_attention.errors import InputError, suggestion
+from ecs_attention.models.memory.laws import LAW, OWN, Decay, Displacement, Held
+from ecs_attention.models.memory.rules import RULE, RULES, STAGES, Rule, Stage
+
+DecayLaw: TypeAlias = Literal["exponential", "power"] | Callable[[float, float, float], float]
+Policy: TypeAlias = Literal["weakest", "oldest", "least_rehearsed", "most_uncertain"] | Callable[[Held], float]
+
+_EXPONENTS = (0.05, 10.0)
+# What each changes of the defaults. docs/memory.md gives the sources.
+_PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "thesis": {"displacement": {"short": "oldest"}, "short_capacity": 7, "long_capacity": 1024, "covert": 1.0},
+    "paper": {
+        "cases": {3: Rule(), 7: Rule()},
+        "displacement": {"short": "oldest"},
+        "short_extension": 60.0,
+        "long_duration": float("inf"),
+        "long_capacity": 1024,
+    },
+}
+PRESETS = tuple(_PRESETS)
+
+
+@attrs.frozen(init=False, repr=False, unsafe_hash=False)
+class RuleSet:
+    """Whatever is not given is as by default. Further keywords are parameters of `Memory`, such as `short_capacity`.
+
+    `decay` and `displacement` are one choice for all stages, or a dict by stage. Your own decay law takes
+    `(age, duration, threshold)` and returns the share of a trace that is left. Your own policy takes a `Held`
+    and returns a number; the entry with the least is displaced. Both are compiled with Numba.
+    """
+
+    cases: Mapping[int, Rule]  # all eight
+    decay: Mapping[Stage, DecayLaw]
+    exponent: float  # of the power law
+    displacement: Mapping[Stage, Policy]
+    parameters: Mapping[str, float]  # only those that were given
+
+    def __init__(
+        self,
+        *,
+        cases: Mapping[int, Rule] = RULES,
+        decay: DecayLaw | Mapping[Stage, DecayLaw] = "exponential",
+        exponent: float = 0.5,
+        displacement: Policy | Mapping[Stage, Policy] = "weakest",
+        **stage_parameters: float,
+    ) -> None:
+        for number, rule in cases.items():
+            if number not in RULES or not isinstance(rule, Rule):
+                raise InputError(f"cases must map numbers from 1 to 8 to rules, not {number!r} to {rule!r}")
+        if not isinstance(exponent, Real) or not _EXPONENTS[0] <= exponent <= _EXPONENTS[1]:
+            raise InputError(f"exponent must be from {_EXPONENTS[0]:g} to {_EXPONENTS[1]:g}, not {exponent!r}")
+        known = [*parameters(Memory), "cases", "decay", "exponent", "displacement"]
+        if unknown := [name for name in stage_parameters if name not in known]:
+            raise InputError(f"a rule set has no {unknown[0]!r}: {suggestion(unknown[0], known)}")
+        given: dict[str, Any] = stage_parameters
+        stages = Memory(**given)
+        self.__attrs_init__(
+            MappingProxyType({**RULES, **cases}),
+            _by_stage("decay", decay, STAGES, Decay),
+            exponent,
+            _by_stage("displacement", displacement, STAGES[1:], Displacement),
+            MappingProxyType({name: getattr(stages, name) for name in given}),
+        )
+        self.laws()  # so that a function that cannot be compiled is refused here
+
+    @classmethod
+    def preset(cls, name: Literal["default", "thesis", "paper"]) -> Self:
+        """It names every parameter, so nothing is left of the rules that it replaces."""
+        if name not in _PRESETS:
+            raise InputError(f"there is no preset {name!r}: {suggestion(str(name), _PRESETS)}")
+        defaults = Memory()
+        return cls(**{each: getattr(defaults, each) for each in parameters(Memory)} | _PRESETS[name])
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some keywords changed. A dict of cases or stages changes only those that it names."""
+        keywords = self.keywords()
+        for name, value in changes.items():
+            keywords[name] = {**keywords.get(name, {}), **value} if isinstance(value, Mapping) else value
+        return type(self)(**keywords)
+
+    def keywords(self) -> dict[str, Any]:
+        """The fewest that make it again."""
+        cases = {number: rule for number, rule in self.cases.items() if rule != RULES[number]}
+        decay = {stage: law for stage, law in self.decay.items() if law != "exponential"}
+        displacement = {stage: policy for stage, policy in self.displacement.items() if policy != "weakest"}
+        own = {"cases": cases, "decay": decay, "exponent": self.exponent != 0.5 and self.exponent}
+        return {name: each for name, each in {**own, "displacement": displacement}.items() if each} | {
+            **self.parameters
+        }
+
+    def stages(self) -> Memory:
+        """A `Memory` with its parameters, and the defaults for the rest."""
+        given: dict[str, Any] = dict(self.parameters)
+        return Memory(**given)
+
+    def laws(self) -> Table:
+        records = []
+        for stage in STAGES:
+            decay, policy = self.decay[stage], self.displacement.get(stage, "weakest")
+            fading = (OWN, address_of(decay, 3)) if callable(decay) else (Decay[decay.upper()], 0)
+            own_policy = address_of(policy, len(Held._fields), Held) if callable(policy) else 0
+            displacing = OWN if callable(policy) else Displacement[policy.upper()]
+            records.append((fading[0], self.exponent, fading[1], displacing, own_policy))
+        return np.array(records, LAW)
+
+    def __repr__(self) -> str:
+        return f"ea.RuleSet({', '.join(f'{name}={_as_code(each)}' for name, each in self.keywords().items())})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.keywords()
+
+    def __setstate__(self, keywords: dict[str, Any]) -> None:
+        RuleSet.__init__(self, **keywords)
+
+
+def _by_stage(name: str, given: Any, stages: tuple[Stage, ...], kinds: type[IntEnum]) -> Mapping[Stage, Any]:
+    words = [each.name.lower() for each in kinds]
+    choices = dict.fromkeys(stages, words[0]) | (
+        {**given} if isinstance(given, Mapping) else dict.fromkeys(stages, given)
+    )
+    for stage, choice in choices.items():
+        if stage not in stages:
+            raise InputError(f"{name} cannot be set for {stage!r}: {suggestion(str(stage), stages)}")
+        if not callable(choice) and choice not in words:
+            raise InputError(f"{name} cannot be {choice!r}: {suggestion(str(choice), words)}")
+    return MappingProxyType(choices)
+
+
+def _as_code(value: Any) -> str:
+    """A function is written as its name."""
+    if isinstance(value, Rule):
+        changed = attrs.asdict(value, filter=lambda field, each: each != field.default)
+        return f"ea.Rule({', '.join(f'{name}={each!r}' for name, each in changed.items())})"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key!r}: {_as_code(each)}' for key, each in value.items())}}}"
+    return 'float("inf")' if value == float("inf") else str(getattr(value, "__name__", None) or repr(value))
+
+
+class RuleBook:
+    """The rule sets in use, packed for the kernels. `Memory.rule_set` is a place in it; nothing leaves it."""
+
+    def __init__(self) -> None:
+        self.sets: list[RuleSet] = []
+        self.add(RuleSet())
+
+    def add(self, rules: RuleSet) -> int:
+        if not isinstance(rules, RuleSet):
+            raise InputError(f"expected a RuleSet, not {rules!r}")
+        if rules not in self.sets:
+            self.__setstate__([*self.sets, rules])
+        return self.sets.index(rules)
+
+    def __getstate__(self) -> list[RuleSet]:
+        return self.sets
+
+    def __setstate__(self, sets: list[RuleSet]) -> None:
+        self.sets = sets
+        self.rules = np.array([[each.cases[number].record() for number in RULES] for each in sets], RULE)
+        self.laws = np.stack([each.laws() for each in sets])

@@ -1,0 +1,133 @@
+"""The part of a simulation through which users read, write and govern agents' memories."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs_attention.components import AGENT, FalseColour, Memory, Transform
+from ecs_attention.ecs.world import World
+from ecs_attention.errors import InputError
+from ecs_attention.models.memory.long_term import checked_uncertainty, news, retrieve_all, store_all
+from ecs_attention.models.memory.reading import EVERYTHING, Questions, read
+from ecs_attention.models.memory.rules import RULES, Rule
+from ecs_attention.models.memory.stages import most_events
+from ecs_attention.remembering.records import Recollection, beliefs, recollection
+from ecs_attention.remembering.rule_sets import RuleBook, RuleSet
+from ecs_attention.systems.memory import bring_up_to_date, focus_until, minds
+from ecs_attention.systems.population import Names, Outfit, Timetable
+
+Targets: TypeAlias = str | ArrayLike  # a name, an entity, or an entity for each agent
+
+
+class MemoryAccess(World):
+    def memory(self, agent: int | np.integer[Any]) -> Recollection[int]:
+        """A copy of what an agent remembers now."""
+        return recollection(self._read(self._agent_rows(int(agent)), EVERYTHING), int)
+
+    def memories(self, agents: ArrayLike) -> NDArray[Any]:
+        """A record, as `recall` gives, for everything that each agent knows of. Changes nothing."""
+        readings = self._read(self._agent_rows(agents), EVERYTHING)
+        return beliefs(readings[readings["leads"]])
+
+    def recall(self, agents: ArrayLike, target: Targets) -> NDArray[Any]:
+        """One record for each agent: whether the target is `known`, its `position` when last attended (NaN if it
+        never was), `observed_at`, `uncertainty` and more. Changes nothing."""
+        rows = self._agent_rows(agents)
+        return beliefs(self._read(rows, self._targets(target, len(rows))))
+
+    def encode(
+        self,
+        agents: ArrayLike,
+        target: Targets,
+        *,
+        position: ArrayLike | None = None,
+        uncertainty: ArrayLike | None = None,
+    ) -> None:
+        """Put the target straight into long-term memory, as if the agents were told where it is: the truth, unless
+        `position` says otherwise. Without `uncertainty`, each is as unsure of it as before."""
+        rows = self._agent_rows(agents)
+        targets = self._targets(target, len(rows))
+        places = self.entities.row_of.take(targets, mode="clip") if position is not None else self._placed(targets)
+        kinds, headings = (
+            np.where(places >= 0, self[each][places], 0) for each in (FalseColour.kind, Transform.heading)
+        )
+        where = self[Transform.position][places] if position is None else Transform.position.checked(position)
+        positions = _for_each("position", where, (len(rows), 3))
+        told = news(
+            targets, kinds, positions, headings, _for_each("uncertainty", checked_uncertainty(uncertainty), len(rows))
+        )
+        own = bring_up_to_date(self, rows)
+        store_all(own, rows, told, self.events.sink(most_events(own, rows)))
+
+    def retrieve(self, agents: ArrayLike, target: Targets) -> NDArray[np.bool_]:
+        """A switch of context: the target, from long-term memory, replaces all that short-term memory holds.
+        Returns who had it there; the others are left as they were."""
+        rows = self._agent_rows(agents)
+        targets, found = self._targets(target, len(rows)), np.zeros(len(rows), np.bool_)
+        own = bring_up_to_date(self, rows)
+        retrieve_all(own, rows, targets, found, self.events.sink(most_events(own, rows)))
+        return found
+
+    def use_memory_rules(self, rules: RuleSet, agents: ArrayLike | None = None) -> None:
+        """From now on, for some agents, or else for all, those yet to come included. Stage parameters that the
+        rule set does not name stay as they are."""
+        values: dict[Any, Any] = {Memory.rule_set: self.resource(RuleBook).add(rules)}
+        values |= {Memory.columns[name]: value for name, value in rules.parameters.items()}
+        rows = self.rows(*AGENT).copy() if agents is None else self._agent_rows(agents)
+        bring_up_to_date(self, rows)
+        for column, value in values.items():
+            self[column][rows] = value
+        if agents is None:
+            self.resource(Outfit).values |= values
+            for arrivals in self.resource(Timetable).arrivals:
+                arrivals.values.update({column: np.full(len(arrivals.times), each) for column, each in values.items()})
+
+    def memory_rules_of(self, agent: int | np.integer[Any]) -> RuleSet:
+        """All that governs one agent's memory, to try in a `LoneMemory` or to check."""
+        memory = self.get(agent, Memory)
+        own = {name: getattr(memory, name) for name in RuleSet.preset("default").parameters}
+        return self.resource(RuleBook).sets[memory.rule_set].replace(**own)
+
+    @property
+    def memory_rules(self) -> dict[int, Rule]:
+        """A copy of the eight cases, by number. Assigning gives everyone these cases, with the common laws."""
+        return dict(self._common_rules().cases)
+
+    @memory_rules.setter
+    def memory_rules(self, cases: Mapping[int, Rule]) -> None:
+        if not isinstance(cases, Mapping) or set(cases) != set(RULES):
+            raise InputError("memory_rules must cover cases 1 to 8; for a RuleSet, call use_memory_rules")
+        common = self._common_rules()
+        laws: dict[str, Any] = {"decay": common.decay, "exponent": common.exponent, "displacement": common.displacement}
+        self.use_memory_rules(RuleSet(cases=cases, **laws))
+
+    def _common_rules(self) -> RuleSet:
+        return self.resource(RuleBook).sets[int(self.resource(Outfit).values.get(Memory.rule_set, 0))]
+
+    def _agent_rows(self, agents: ArrayLike) -> NDArray[np.int64]:
+        return self.entities.rows_of(agents, *AGENT)
+
+    def _placed(self, entities: NDArray[np.int64]) -> NDArray[np.int64]:
+        return self.entities.rows_of(entities, Transform)
+
+    def _targets(self, target: Targets, count: int) -> NDArray[np.int64]:
+        """They may be gone, since what is deleted is still remembered."""
+        ids = np.asarray(self.resource(Names).entity(target) if isinstance(target, str) else target)
+        if ids.size and (ids.dtype.kind not in "iu" or ids.min() < 0 or ids.max() >= len(self.entities.row_of)):
+            raise InputError(f"a target is a name, an entity's id, or an id for each agent, not {target!r}")
+        return _for_each("target", ids, count).astype(np.int64)
+
+    def _read(self, rows: NDArray[np.int64], targets: ArrayLike) -> NDArray[Any]:
+        asked = Questions(rows, np.full(len(rows), targets, np.int64), focus_until(self, rows), self.time)
+        return np.asarray(read(minds(self, rows), asked))
+
+
+def _for_each(name: str, values: ArrayLike, shape: int | tuple[int, int]) -> NDArray[Any]:
+    try:
+        return np.broadcast_to(values, shape)
+    except ValueError:
+        raise InputError(
+            f"give one {name} for all agents or one for each, not an array of {np.shape(values)}"
+        ) from None
