@@ -20,8 +20,8 @@ from ecs_attention.components import (
     Vision,
 )
 from ecs_attention.ecs.columns import Bool, Choice, Component, Float, Int, Vector, column, component
-from ecs_attention.ecs.schedule import System
-from ecs_attention.errors import InputError, InputWarning
+from ecs_attention.ecs.system import System, on
+from ecs_attention.errors import InputError, InputWarning, TickError
 from ecs_attention.formats.recording import Recorder
 from ecs_attention.models.memory.laws import Held
 from ecs_attention.models.memory.rules import Rule, Trace
@@ -36,7 +36,8 @@ from ecs_attention.systems.curiosity import CuriositySystem
 from ecs_attention.systems.gaze import GazeSystem
 from ecs_attention.systems.memory import MemorySystem
 from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
-from ecs_attention.systems.saliency import SaliencySystem
+from ecs_attention.systems.saliency import AttentionGain, SaliencyChannel, SaliencySystem
+from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.vision import VisionSystem
 from ecs_attention.viewer.pictures import pipeline_picture
 from ecs_attention.views import Pipeline, Views
@@ -46,6 +47,7 @@ __version__ = version("ecs-attention")
 __all__ = [
     "Appearance",
     "Attention",
+    "AttentionGain",
     "AttentionSystem",
     "Blink",
     "BlinkSystem",
@@ -79,10 +81,13 @@ __all__ = [
     "Remembered",
     "Rule",
     "RuleSet",
+    "SaliencyChannel",
     "SaliencySystem",
     "Simulation",
+    "Snapshots",
     "Stimulus",
     "System",
+    "TickError",
     "Trace",
     "TrackSystem",
     "Transform",
@@ -93,6 +98,7 @@ __all__ = [
     "column",
     "component",
     "kernel",
+    "on",
     "pipeline_picture",
     "saliency_map",
 ]

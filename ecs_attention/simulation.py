@@ -1,32 +1,49 @@
 """A crowd of attentive characters: the world, with the built-in systems in it."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from os import PathLike
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs_attention.components import AGENT, Curiosity, Gaze, Transform, Vision
+from ecs_attention.components import AGENT, Blink, Curiosity, Gaze, Transform, Vision
+from ecs_attention.ecs.columns import Column, Component
+from ecs_attention.ecs.schedule import Turn
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze.aims import Style
-from ecs_attention.models.saliency.conspicuity import Channel
 from ecs_attention.systems.attention import AttentionSystem, command_look
-from ecs_attention.systems.blink import BlinkSystem
+from ecs_attention.systems.blink import BlinkSystem, blink_now
 from ecs_attention.systems.curiosity import CuriositySystem
 from ecs_attention.systems.gaze import GazeSystem
 from ecs_attention.systems.memory import MemorySystem
 from ecs_attention.systems.memory_access import MemoryAccess
 from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
-from ecs_attention.systems.population import Names
-from ecs_attention.systems.saliency import SaliencySystem
-from ecs_attention.systems.shared import FinishedFixations, Snapshots
+from ecs_attention.systems.population import Names, Outfit, values_of
+from ecs_attention.systems.saliency import MapSystem, SaliencySystem
+from ecs_attention.systems.shared import FinishedFixations, Room, Sight, SnapshotCount
+from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.stage import Stage
-from ecs_attention.systems.vision import Quality, RendererName, VisionSystem, cameras, make_renderer
+from ecs_attention.systems.vision import Quality, RendererName, VisionSystem, cameras, make_renderer, take_snapshots
 from ecs_attention.views import Pipeline, Views
+
+# Python files, modules, classes and functions: the code that a world file or a checkpoint may name.
+Plugins: TypeAlias = str | PathLike[str] | Iterable[object]
+BUILT_IN = (
+    VisionSystem,
+    SaliencySystem,
+    MemorySystem,
+    AttentionSystem,
+    GazeSystem,
+    BlinkSystem,
+    CuriositySystem,
+    TrackSystem,
+    FlashSystem,
+    MotionSystem,
+)
 
 
 class Simulation(MemoryAccess):
@@ -45,22 +62,15 @@ class Simulation(MemoryAccess):
         self.renderer, self.quality = make_renderer(renderer, quality, self.threads), quality
         self.source: dict[str, Any] = {}  # the world file it was made from, with every default filled in
         self.fixations: NDArray[Any] = self.resource(FinishedFixations).take()  # those that ended in the last tick
-        self._watchers: list[Callable[[], object]] = []
-        for event in Event:
-            self.events.kind(event.name.lower())
-        for system in (
-            VisionSystem(self.renderer),
-            SaliencySystem(),
-            MemorySystem(),
-            AttentionSystem(),
-            GazeSystem(),
-            BlinkSystem(),
-            CuriositySystem(),
-            TrackSystem(),
-            FlashSystem(),
-            MotionSystem(),
-        ):
-            self.add_system(system)
+        self.recorded: list[Column[Any, Any] | type[Component]] = []  # what a Recorder writes beside the usual
+        self.resource(Sight).renderer = self.renderer
+        self.events.declare(event.name.lower() for event in Event)
+        with self.active():
+            self.schedule.adopt([Turn(kind()) for kind in BUILT_IN])
+
+    def close(self) -> None:
+        super().close()
+        self.renderer.close()
 
     @classmethod
     def from_world(
@@ -73,12 +83,16 @@ class Simulation(MemoryAccess):
         quality: Quality = "full",
         threads: int | None = None,
         overrides: Mapping[str, Any] | None = None,
+        plugins: Plugins = (),
     ) -> Self:
-        """Open a bundled world by name, or a world file. `overrides` maps dotted keys to values, as `--set` does."""
+        """Open a bundled world by name, or a world file. `overrides` maps dotted keys to values, as `--set` does.
+
+        The world may name only the systems and components of the `plugins`, or of installed ones.
+        """
         from ecs_attention.formats.world.opening import open_world
 
         make = partial(cls, seed=seed, renderer=renderer, quality=quality, threads=threads)
-        return open_world(lambda rate: make(rate=rate), world, agents, overrides or {})
+        return open_world(lambda rate: make(rate=rate), world, agents, overrides or {}, plugins)
 
     def add_object(self, **keys: Any) -> int:
         """Add what an `[[objects]]` table with these keys would. Returns the entity, or the first of several."""
@@ -92,16 +106,44 @@ class Simulation(MemoryAccess):
 
         return add_crowd(self, keys)
 
-    def step(self) -> None:
-        super().step()
-        self.fixations = self.resource(FinishedFixations).take()
-        for watcher in list(self._watchers):
-            watcher()
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write all that the run needs to go on exactly. An older checkpoint is replaced only by a whole new one."""
+        from ecs_attention.formats.checkpoint import save
 
-    def after_each_tick(self, watcher: Callable[[], object]) -> Callable[[], None]:
-        """Call a function whenever a tick is complete. Returns a way to stop."""
-        self._watchers.append(watcher)
-        return lambda: self._watchers.remove(watcher)
+        save(self, path)
+
+    @classmethod
+    def load(
+        cls,
+        path: str | PathLike[str],
+        *,
+        plugins: Plugins = (),
+        renderer: RendererName | None = None,
+        threads: int | None = None,
+    ) -> Self:
+        """Restore a saved run. Your own classes must be defined already, or be among the `plugins`."""
+        from ecs_attention.formats.checkpoint import load
+
+        return load(cls, path, plugins, renderer, threads)
+
+    def equip(self, *components: object) -> None:
+        """Give a copy of each component to every agent that lacks one, now and whenever more arrive."""
+        for each in components:
+            self.resource(Outfit).values |= values_of(each)
+            self.add_component(np.setdiff1d(self.agents, [entity for entity, _ in self.each(type(each))]), each)
+
+    def _run_systems(self) -> None:
+        self.resource(Sight).snapshots = self.resource(Sight).none
+        super()._run_systems()
+
+    def _complete_tick(self) -> None:
+        super()._complete_tick()
+        self.fixations = self.resource(FinishedFixations).take()
+
+    @property
+    def snapshots(self) -> Snapshots:
+        """Those of this tick, once the VisionSystem has run; between ticks, those of the last."""
+        return self.resource(Sight).snapshots
 
     @property
     def agents(self) -> NDArray[np.int64]:
@@ -110,7 +152,7 @@ class Simulation(MemoryAccess):
 
     @property
     def snapshots_taken(self) -> int:
-        return self.resource(Snapshots).total
+        return self.resource(SnapshotCount).total
 
     @property
     def types(self) -> list[str]:
@@ -135,22 +177,22 @@ class Simulation(MemoryAccess):
 
     def inspect(self, agent: int | np.integer[Any]) -> Pipeline:
         """The maps an agent would make of its view now, with its memory as at its last snapshot. Changes nothing."""
-        taken = Snapshots()
-        taken.rows = self.entities.rows_of(agent, *AGENT)
-        views = self.look(agent)
-        self.system(VisionSystem).see(self, taken)
-        self.system(SaliencySystem).weigh(self, taken)
-        maps = taken.maps
+        with self.active():
+            taken = take_snapshots(self, self.entities.rows_of(int(agent), *AGENT), Room(), with_images=True)
+            for system in self.schedule:
+                if isinstance(system, MapSystem):
+                    system.weigh(self, taken)
         return Pipeline(
             agent=int(agent),
             time=self.time,
-            views=views,
+            views=taken.views,
             stimuli=taken.percepts.stimuli[0, : taken.percepts.summaries["stimuli"][0]],
-            channels={channel.name.lower(): maps.channels[0, channel] for channel in Channel},
-            saliency=maps.saliency[0],
-            uncertainty=maps.uncertainty[0],
-            novelty=maps.novelty[0],
-            attention=maps.attention[0],
+            channels={name: maps[0] for name, maps in taken.channels.items()},
+            saliency=taken.saliency[0],
+            uncertainty=taken.uncertainty[0],
+            novelty=taken.novelty[0],
+            gain=taken.gain[0],
+            attention=taken.attention[0].copy(),
             threshold=self.get(agent, Curiosity).threshold,
         )
 
@@ -172,6 +214,10 @@ class Simulation(MemoryAccess):
         if seconds is not None and not 0 < seconds <= math.inf:
             raise InputError(f"seconds must be more than zero, not {seconds}")
         command_look(self, self.entities.rows_of(agents, *AGENT), self._target(target), styles[style], seconds)
+
+    def blink(self, agents: ArrayLike) -> None:
+        """Have agents blink now, unless they are blinking already."""
+        blink_now(self, self.entities.rows_of(agents, Blink))
 
     def _target(self, target: Any) -> int | NDArray[np.float64]:
         if isinstance(target, str):

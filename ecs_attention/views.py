@@ -43,5 +43,6 @@ class Pipeline:
     saliency: NDArray[np.float32]
     uncertainty: NDArray[np.float32]
     novelty: NDArray[np.float32]
+    gain: NDArray[np.float32]
     attention: NDArray[np.float32]
     threshold: float

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import ecs_attention as ea
+from ecs_attention.cli.main import main
 from ecs_attention.models.vision.gl_context import NoGLError, gl_device
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -52,6 +53,18 @@ def new_sim():
 @pytest.fixture
 def sim(new_sim):
     return new_sim()
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def call(line):
+        status = main(line.split())
+        out, err = capsys.readouterr()
+        return status, out, [each for each in err.splitlines() if not each.startswith("Compiling")]
+
+    return call
 
 
 @pytest.fixture

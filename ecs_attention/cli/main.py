@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ecs_attention.errors import InputError, InputWarning
+from ecs_attention.errors import InputError, InputWarning, TickError
 
 app = typer.Typer(
     help="Crowds of attentive characters: each sees, attends, remembers, looks and blinks.",
@@ -34,19 +34,42 @@ class Quality(StrEnum):
 
 @app.command()
 def run(
-    world: Annotated[str, Argument(help="A world file, or the name of a bundled world.")],
+    world: Annotated[str | None, Argument(help="A world file, or the name of a bundled world.")] = None,
     agents: Annotated[int | None, Option(help="How many agents, in place of the world's own number.")] = None,
     seconds: Annotated[
         float | None, Option(help="Simulated time. By default 10, or until the last recorded person leaves.")
     ] = None,
-    seed: int = 0,
+    seed: Annotated[int | None, Option(help="By default 0.")] = None,
     renderer: Annotated[
-        Renderer, Option(case_sensitive=False, help="auto is gl on a real GPU, and cpu elsewhere.")
-    ] = Renderer.auto,
-    quality: Annotated[Quality, Option(case_sensitive=False, help="fast halves the images' width.")] = Quality.full,
+        Renderer | None, Option(case_sensitive=False, help="auto, the default, takes the faster.")
+    ] = None,
+    quality: Annotated[
+        Quality | None, Option(case_sensitive=False, help="By default full. fast halves the images' width.")
+    ] = None,
     settings: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="Change a value of the world, as in crowds.0.blink.rate=12."),
+    ] = None,
+    plugins: Annotated[
+        list[Path] | None,
+        Option(
+            "--plugin",
+            metavar="FILE",
+            help="Run a Python file, or those in a folder, so that the world may name their classes.",
+        ),
+    ] = None,
+    systems: Annotated[
+        list[str] | None, Option("--system", metavar="NAME", help="Add a system from a plug-in.")
+    ] = None,
+    record: Annotated[
+        list[str] | None, Option(metavar="CLASS.FIELD", help="Record a column too, or a whole component.")
+    ] = None,
+    resume: Annotated[
+        Path | None, Option(metavar="CHECKPOINT", help="Go on from a checkpoint, or from a run folder's.")
+    ] = None,
+    checkpoint: Annotated[bool, Option(help="Leave checkpoint.ckpt in the run folder.")] = True,
+    checkpoint_every: Annotated[
+        float | None, Option(metavar="SECONDS", help="Renew it as the run goes, in simulated time.")
     ] = None,
     out: Annotated[Path | None, Option(help="A new or empty folder. By default one under runs/.")] = None,
     watch: Annotated[str | None, Option(metavar="NAME", help="The agent that pipeline.png shows.")] = None,
@@ -54,10 +77,18 @@ def run(
     as_json: Annotated[bool, Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
     """Simulate a world and record it in a run folder."""
-    from ecs_attention.cli.run import run_world
+    from ecs_attention.cli.opening import Start
+    from ecs_attention.cli.run import Plan, run_world
 
-    options = {"agents": agents, "seed": seed, "renderer": renderer.value, "quality": quality.value, "threads": threads}
-    raise typer.Exit(run_world(world, options, settings or [], seconds, out, watch, as_json))
+    given = {
+        "agents": agents,
+        "seed": seed,
+        "renderer": renderer and renderer.value,
+        "quality": quality and quality.value,
+    }
+    options = {name: value for name, value in {**given, "threads": threads}.items() if value is not None}
+    start = Start(world, resume, options, settings or [], plugins or [], systems or [], record or [])
+    raise typer.Exit(run_world(start, Plan(seconds, checkpoint, checkpoint_every), out, watch, as_json))
 
 
 @app.command()
@@ -127,6 +158,9 @@ def main(arguments: list[str] | None = None) -> int:
         except InputError as error:
             complain("error", error)
             return 2
+        except TickError as error:
+            complain("error", error)
+            return 1
         except typer.TyperException as error:
             complain("error", error.format_message())
             return 2

@@ -11,6 +11,8 @@ from numba.core import event
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
+_OURS = "ecs_attention.models"
+
 
 def progress_bar() -> Progress:
     console = Console(stderr=True)
@@ -20,13 +22,13 @@ def progress_bar() -> Progress:
 
 @contextmanager
 def compile_notice() -> Iterator[None]:
-    """Say so, once, if Numba has to compile."""
+    """Say so, once, if Numba has to compile the package's own kernels."""
 
     class Notice(event.Listener):  # type: ignore[misc]
         given = False
 
-        def on_start(self, _: Any) -> None:
-            if not self.given:
+        def on_start(self, compiling: Any) -> None:
+            if not self.given and compiling.data["dispatcher"].py_func.__module__.startswith(_OURS):
                 self.given = True
                 print("Compiling for this machine. It takes up to a minute, and only the first time.", file=sys.stderr)
 

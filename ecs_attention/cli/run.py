@@ -2,13 +2,14 @@
 
 import json
 import math
-import tomllib
 import warnings
 from pathlib import Path
 from threading import Event
-from typing import Any
+
+import attrs
 
 from ecs_attention.analysis.summary import summarise
+from ecs_attention.cli.opening import CHECKPOINT, Start, world_name
 from ecs_attention.cli.progress import compile_notice, progress_bar, stop_requests
 from ecs_attention.cli.summary import print_summary
 from ecs_attention.components import Memory
@@ -26,30 +27,42 @@ _LONGEST = 1e6
 _CHANCES = 20  # moments at which the picture may be taken
 
 
-def run_world(
-    world: str,
-    options: dict[str, Any],
-    settings: list[str],
-    seconds: float | None,
-    out: Path | None,
-    watch: str | None,
-    as_json: bool,
-) -> int:
-    folder = out or unused(Path("runs"), Path(world).stem)
-    require_empty(folder)
-    if seconds is not None and not 0 <= seconds <= _LONGEST:
-        raise InputError(f"--seconds must be from 0 to {_LONGEST:,.0f}, not {seconds:g}")
-    overrides = dict(map(_setting, settings))
-    with compile_notice(), Simulation.from_world(world, overrides=overrides, **options) as sim:
-        if seconds is None:
-            seconds = math.ceil(sim.resource(Timetable).last_departure) or _DEFAULT_SECONDS
+@attrs.frozen
+class Plan:
+    seconds: float | None
+    checkpoint: bool
+    checkpoint_every: float | None
+
+    def __attrs_post_init__(self) -> None:
+        if self.seconds is not None and not 0 <= self.seconds <= _LONGEST:
+            raise InputError(f"--seconds must be from 0 to {_LONGEST:,.0f}, not {self.seconds:g}")
+        if self.checkpoint_every is not None and not (0 < self.checkpoint_every <= _LONGEST and self.checkpoint):
+            raise InputError("--checkpoint-every must be more than zero seconds, and cannot go with --no-checkpoint")
+
+    def end(self, sim: Simulation) -> float:
+        """A resumed run that was cut short goes on to where it was to end."""
+        timetable = sim.resource(Timetable)
+        if self.seconds is not None:
+            return sim.time + self.seconds
+        ends = timetable.planned_end, math.ceil(timetable.last_departure), sim.time + _DEFAULT_SECONDS
+        return next(end for end in ends if round(end * sim.rate) > sim.tick)
+
+
+def run_world(start: Start, plan: Plan, out: Path | None, watch: str | None, as_json: bool) -> int:
+    if out is not None:
+        require_empty(out)
+    with compile_notice(), start.open() as sim:
+        folder = out or unused(Path("runs"), world_name(sim))
+        sim.resource(Timetable).planned_end = plan.end(sim)
         portrait = _Portrait(sim, watch)
         _warm_up(sim)
         with stop_requests() as stop:
             with Recorder(sim, folder) as recorder:
-                _simulate(sim, round(seconds * sim.rate), portrait, stop)
+                _simulate(sim, portrait, stop, plan.checkpoint_every, folder / CHECKPOINT)
                 recorder.close("interrupted" if stop.is_set() else "finished")
             portrait.save(folder / "pipeline.png")
+            if plan.checkpoint:
+                _leave_checkpoint(sim, folder / CHECKPOINT)
     summary = summarise(folder)
     if not summary["agents"]:
         warnings.warn(InputWarning(_why_empty(sim)), stacklevel=1)
@@ -62,15 +75,12 @@ def run_world(
     return 130 if stop.is_set() else 0
 
 
-def _setting(text: str) -> tuple[str, Any]:
-    """The value is TOML, or else plain text."""
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"--set needs KEY=VALUE, as in crowds.0.count=50, not {text!r}")
+def _leave_checkpoint(sim: Simulation, path: Path) -> None:
+    """The run itself has succeeded, whether or not a plug-in's state can be stored."""
     try:
-        return key.strip(), tomllib.loads(f"value = {value}")["value"]
-    except tomllib.TOMLDecodeError:
-        return key.strip(), value
+        sim.save(path)
+    except InputError as error:
+        warnings.warn(InputWarning(error), stacklevel=1)
 
 
 def _warm_up(sim: Simulation) -> None:
@@ -116,12 +126,15 @@ class _Portrait:
             pipeline_picture(*self._taken).save(path)
 
 
-def _simulate(sim: Simulation, ticks: int, portrait: _Portrait, stop: Event) -> None:
-    every = max(ticks // _CHANCES, round(sim.rate))
+def _simulate(sim: Simulation, portrait: _Portrait, stop: Event, save_every: float | None, checkpoint: Path) -> None:
+    first, end = sim.tick, round(sim.resource(Timetable).planned_end * sim.rate)
+    every = max((end - first) // _CHANCES, round(sim.rate))
     with progress_bar() as progress:
-        task = progress.add_task("", total=ticks)
-        while sim.tick < ticks and not stop.is_set():
+        task = progress.add_task("", total=end - first)
+        while sim.tick < end and not stop.is_set():
+            if save_every and (sim.tick - first) % max(round(save_every * sim.rate), 1) == 0:
+                sim.save(checkpoint)
             sim.step()
             portrait.consider(sim.tick % every == 0)
-            progress.update(task, advance=1, description=f"{sim.time:.1f} of {ticks / sim.rate:g} s")
+            progress.update(task, advance=1, description=f"{sim.time:.1f} of {end / sim.rate:g} s")
     portrait.consider(True)

@@ -16,7 +16,8 @@ def print_summary(summary: dict[str, Any]) -> None:
     ending = "" if summary["status"] == "finished" else f" ({summary['status']})"
     agents = f"{summary['agents']:,} agent{'s' * (summary['agents'] != 1)}"
     console.print(
-        f"{summary['world']}: {agents} for {summary['seconds']:.4g} s{ending}, seed {summary['seed']}", style="bold"
+        f"{summary['world'] or 'A saved run'}: {agents} for {summary['seconds']:.4g} s{ending}, seed {summary['seed']}",
+        style="bold",
     )
     if summary["looks"]:
         console.print(_looks("Drew most looks", summary["most_looked_at"], "name", summary["looks"]))

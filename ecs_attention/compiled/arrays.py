@@ -72,3 +72,10 @@ class Growing:
         self._room[start:end] = values
         self.filled = self._room[:end]
         return start
+
+    def __getstate__(self) -> Array:
+        return self.filled
+
+    def __setstate__(self, filled: Array) -> None:
+        Growing.__init__(self, filled.dtype)
+        self.append(filled)

@@ -92,7 +92,7 @@ class Column(Generic[Read, Written]):
                 instance.record()[self.name] = self.checked(value)
             except InputError:
                 raise
-            except (TypeError, ValueError):
+            except (TypeError, ValueError, OverflowError):
                 raise InputError(f"{self} is a {type(self).__name__}, and cannot be {value!r}") from None
 
     def checked(self, value: Any) -> Any:
@@ -102,9 +102,13 @@ class Column(Generic[Read, Written]):
             if value not in names:
                 raise InputError(f"{self} cannot be {value!r}: {suggestion(str(value), names)}")
             return self.choices[value.upper()]
+        values = np.ravel(value)
+        if self.element and values.dtype.kind not in "biuf":
+            raise InputError(f"{self} is a {type(self).__name__}, and cannot be {value!r}")
+        if self.dtype.kind in "ib" and values.dtype.kind == "f" and (values != values.round()).any():
+            raise InputError(f"{self} must be a whole number, not {value!r}")
         if self.within:
             low, high = self.within
-            values = np.ravel(value)
             if len(wrong := values[~((low <= values) & (values <= high))]):
                 limits = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
                 raise InputError(f"{self} must be {limits}, not {wrong[0]:g}")
@@ -161,6 +165,15 @@ def column(
     return attrs.field(default=default, metadata={"within": within, "choices": choices, "dtype": dtype})
 
 
+def blank(kind: type[Component]) -> Component:
+    """An instance with its defaults, and zeros for the fields that have none."""
+    return kind(**dict.fromkeys(required(kind)))
+
+
+def required(kind: Any) -> list[str]:
+    return [field.name for field in attrs.fields(kind) if field.default is attrs.NOTHING]
+
+
 def parameters(kind: type[Component]) -> dict[str, Column[Any, Any]]:
     """The fields with limits or choices. In a built-in component, the rest is state."""
     return {name: each for name, each in kind.columns.items() if each.within or each.choices}
@@ -179,6 +192,10 @@ def component(cls: _Class) -> _Class:
     for field in attrs.fields(attrs.resolve_types(defined)):
         if not (isinstance(field.type, type) and issubclass(field.type, Column)):
             raise TypeError(f"annotate {cls.__name__}.{field.name} as Float, Int, Bool, Vector, Choice or Struct")
+        if hasattr(Component, field.name) or field.name in ("columns", "dtype") or field.name.startswith("_"):
+            raise TypeError(f"{cls.__name__} cannot have a field named {field.name!r}; choose another name")
+        if (field.type is Choice) != bool(field.metadata.get("choices")):
+            raise TypeError(f"{cls.__name__}.{field.name} needs both Choice and column(choices=AnIntEnum), or neither")
         cls.columns[field.name] = field.type(cls, field.name, dict(field.metadata))
         setattr(cls, field.name, cls.columns[field.name])
     cls.dtype = np.dtype([(name, each.dtype) for name, each in cls.columns.items()], align=True)

@@ -7,15 +7,17 @@ Invariants:
 """
 
 import itertools
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import esper
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ecs_attention.ecs import esper_state
 from ecs_attention.ecs.columns import Component, Slots
+from ecs_attention.ecs.failures import no_entity
 from ecs_attention.errors import InputError
 
 _world_numbers = itertools.count(1)
@@ -39,7 +41,7 @@ class Entities:
         self._present: dict[type[Component], NDArray[np.bool_]] = {}
         self._slots: dict[Slots, NDArray[Any]] = {}
         self._handles: dict[int, dict[type[Component], Component]] = {}
-        self._queries: dict[tuple[type[Component], ...], NDArray[np.int64]] = {}
+        self._queries: dict[object, NDArray[np.int64]] = {}
         self._witness: object = None
 
     def __len__(self) -> int:
@@ -54,21 +56,29 @@ class Entities:
         if previous == self._name:
             yield
             return
-        esper.switch_world(self._name)
-        try:
-            yield
-        finally:
+        with ExitStack() as leaving:
+            leaving.callback(esper.switch_world, previous)
+            leaving.callback(self.check_raw_calls)
+            leaving.callback(esper.switch_world, self._name)
             esper.switch_world(self._name)
-            self.notice_raw_calls()
-            esper.switch_world(previous)
+            try:
+                yield
+            except KeyError:
+                esper_state.drop_false_holders()
+                raise
 
-    def close(self) -> None:
+    @property
+    def is_current(self) -> bool:
+        return esper.current_world == self._name
+
+    def close(self) -> bool:
+        """Returns whether it was open."""
         if self._name == esper.current_world:
             raise RuntimeError("a simulation cannot be closed during its own tick or within its active()")
-        if self._name is not None:
-            if self._name in esper.list_worlds():
-                esper.delete_world(self._name)
-            self._name = None
+        name, self._name = self._name, None
+        if name is not None and name in esper.list_worlds():
+            esper.delete_world(name)
+        return name is not None
 
     def spawn(self, *components: object) -> int:
         """Create an entity. A component instance can belong to only one."""
@@ -76,30 +86,58 @@ class Entities:
             for each in components:
                 _require_unowned(each)
             entity = self._admit(esper.create_entity(*components))
-            for each in components:
-                if isinstance(each, Component):
-                    self._attach(entity, each)
+            for each in _with_columns(components).values():
+                self._attach(entity, each)
         return entity
 
     def spawn_many(self, count: int, *prototypes: Component) -> NDArray[np.int64]:
         """Create entities that each have a copy of every prototype."""
         with self._changing():
-            entities = np.zeros(count, np.int64)
-            for index in range(count):
-                handles = {type(each): object.__new__(type(each)) for each in prototypes}
-                entity = entities[index] = self._admit(esper.create_entity(*handles.values()))
-                self._handles[entity] = handles
-                for handle in handles.values():
-                    handle._home = self, entity
-            rows = self.row_of[entities]
-            for each in prototypes:
-                self.table(type(each))[rows] = each.record()
-                self._present[type(each)][rows] = True
-        return entities
+            entities = [self._admit(esper.create_entity()) for _ in range(count)]
+        for each in prototypes:
+            self.add_copies(entities, each)
+        return np.array(entities, np.int64)
+
+    def respawn(self, entities: list[int], next_id: int) -> None:
+        """Create bare entities with the ids that they had in another run. There must be none yet."""
+        with self._changing():
+            for entity in entities:
+                esper_state.set_next_id(entity)
+                self._admit(esper.create_entity())
+            esper_state.set_next_id(next_id)
+            self._make_room_for(next_id)  # since memories and aims may name those that are gone
+
+    def add(self, entities: list[int], instances: Sequence[object]) -> None:
+        """One instance to each entity."""
+        with self._changing():
+            for each in instances:
+                _require_unowned(each)
+            for entity, each in zip(entities, instances, strict=True):
+                if isinstance(each, Component):
+                    self._attach(entity, each)
+                esper.add_component(entity, each)
+
+    def add_copies(self, entities: list[int], prototype: Component) -> None:
+        kind, record = type(prototype), prototype.record().copy()
+        with self._changing():
+            table = self.table(kind)
+            for entity in entities:
+                if kind in self._handles[entity]:
+                    self._detach(entity, kind)
+                handle = self._handles[entity][kind] = object.__new__(kind)
+                handle._home = self, entity
+                esper.add_component(entity, handle)
+            table[self.row_of[entities]], self._present[kind][self.row_of[entities]] = record, True
+
+    def remove(self, entities: list[int], kind: type) -> None:
+        with self._changing():
+            for entity in entities:
+                if isinstance(esper.try_remove_component(entity, kind), Component):
+                    self._detach(entity, kind)
 
     def delete(self, entities: list[int]) -> None:
         """Those that are already gone are passed over."""
-        esper.clear_dead_entities()
+        self._clear_dead()
         with self._changing():
             present = [entity for entity in dict.fromkeys(entities) if entity in self._handles]
             self._release(present)
@@ -110,6 +148,11 @@ class Entities:
     def table(self, kind: type[Component]) -> NDArray[Any]:
         """A component's records, one per row; zeros where an entity lacks it. Spawning may replace the array."""
         if kind not in self._tables:
+            if not (isinstance(kind, type) and issubclass(kind, Component) and "dtype" in vars(kind)):
+                raise InputError(
+                    f"{getattr(kind, '__name__', kind)!r} has no columns: name a class marked @ea.component, "
+                    "or find plain components with sim.each"
+                )
             self._tables[kind] = np.zeros(len(self.entity_of), kind.dtype)
             self._present[kind] = np.zeros(len(self.entity_of), np.bool_)
         return self._tables[kind]
@@ -126,33 +169,58 @@ class Entities:
             self._slots[slots] = grown
         return self._slots[slots]
 
-    def rows(self, *kinds: type[Component]) -> NDArray[np.int64]:
+    def rows(self, *kinds: type[Component], without: tuple[type[Component], ...] = ()) -> NDArray[np.int64]:
         """The rows of the entities that have all these components, in order of entity."""
         self.notice_raw_calls()
-        if kinds not in self._queries:
+        if (query := (kinds, without)) not in self._queries:
             matches = self.entity_of > 0
-            for kind in kinds:
-                self.table(kind)
-                matches &= self._present[kind]
+            for kind in (*kinds, *without):
+                matches &= self.present(kind) == (kind not in without)
             rows = np.flatnonzero(matches)
-            self._queries[kinds] = rows[np.argsort(self.entity_of[rows])]
-            self._queries[kinds].flags.writeable = False
-        return self._queries[kinds]
+            self._queries[query] = rows[np.argsort(self.entity_of[rows])]
+            self._queries[query].flags.writeable = False
+        return self._queries[query]
 
     def rows_of(self, entities: ArrayLike, *kinds: type[Component]) -> NDArray[np.int64]:
         """The rows of some entities, which must exist and have these components."""
+        rows = self._find(entities)
+        if (rows < 0).any():
+            raise InputError(no_entity(np.ravel(entities)[rows < 0][0]))
+        for kind in kinds:
+            if len(lacking := rows[~self.present(kind)[rows]]):
+                raise InputError(f"entity {self.entity_of[lacking[0]]} has no {kind.__name__} component")
+        return rows
+
+    def holds(self, entities: ArrayLike, *kinds: type[Component]) -> NDArray[np.bool_]:
+        rows = self._find(entities)
+        found = rows >= 0
+        for kind in kinds:
+            found &= self.present(kind)[rows]
+        return found
+
+    def present(self, kind: type[Component]) -> NDArray[np.bool_]:
+        """By row."""
+        self.table(kind)
+        return self._present[kind]
+
+    def kinds(self) -> list[type[Component]]:
+        """Those that some entity has."""
+        return [kind for kind, present in self._present.items() if present.any()]
+
+    def _find(self, entities: ArrayLike) -> NDArray[np.int64]:
         self.notice_raw_calls()
         ids = np.ravel(entities)
         if len(ids) and ids.dtype.kind not in "iu":
-            raise InputError(f"entity ids are whole numbers, not {ids[0].item()!r}")
-        rows = np.where(ids < len(self.row_of), self.row_of.take(ids.astype(np.int64), mode="clip"), -1)
-        if (rows < 0).any():
-            raise InputError(f"there is no entity {ids[rows < 0][0]}: it was deleted, or never existed")
-        for kind in kinds:
-            self.table(kind)
-            if len(lacking := ids[~self._present[kind][rows]]):
-                raise InputError(f"entity {lacking[0]} has no {kind.__name__} component")
-        return rows
+            raise InputError(f"entity ids are whole numbers, not {ids[:1].tolist()[0]!r}")
+        return np.where(ids < len(self.row_of), self.row_of.take(ids.astype(np.int64), mode="clip"), -1)
+
+    def check_raw_calls(self) -> None:
+        """Catch up, and complain of what raw calls did wrong, which is undone."""
+        if self.is_current:
+            gone = esper_state.drop_false_deletions()
+            self.notice_raw_calls()
+            if gone:
+                raise InputError(f"esper.delete_entity: {no_entity(gone[0])}")
 
     def notice_raw_calls(self) -> None:
         if esper.current_world == self._name and esper.get_component(_NeverAttached) is not self._witness:
@@ -160,14 +228,18 @@ class Entities:
 
     def settle(self) -> None:
         """The sync point: carry out esper's deferred deletions, and wipe and free what was given up."""
-        esper.clear_dead_entities()
-        self.notice_raw_calls()
+        self._clear_dead()
         for row, kind in self._given_up:
             if kind is None:
                 self._free.append(row)
             elif not self._present[kind][row]:
                 self._tables[kind][row] = np.zeros((), kind.dtype)
         self._given_up.clear()
+
+    def _clear_dead(self) -> None:
+        esper_state.drop_false_deletions()
+        esper.clear_dead_entities()
+        self.notice_raw_calls()
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -187,15 +259,17 @@ class Entities:
             for kind, handle in list(handles.items()):
                 if alive[entity].get(kind) is not handle:
                     self._detach(entity, kind)
+        shared = []
         for entity, components in alive.items():
             if entity not in self._handles:
                 self._admit(entity)
             for kind, each in components.items():
-                if kind not in self._handles[entity]:
-                    if each._home is not None:
-                        esper.remove_component(entity, kind)
-                    _require_unowned(each)
+                if kind not in self._handles[entity] and each._home is None:
                     self._attach(entity, each)
+                elif kind not in self._handles[entity]:
+                    shared.append(esper.remove_component(entity, kind))
+        for each in shared:
+            _require_unowned(each)
 
     def _admit(self, entity: int) -> int:
         if not self._free:
@@ -206,10 +280,13 @@ class Entities:
             self.entity_of = _doubled(self.entity_of)
             self._tables = {kind: _doubled(table) for kind, table in self._tables.items()}
             self._present = {kind: _doubled(present) for kind, present in self._present.items()}
-        if entity >= len(self.row_of):
-            self.row_of = np.concatenate([self.row_of, np.full(entity, -1)])
+        self._make_room_for(entity)
         self.entity_of[row], self.row_of[entity], self._handles[entity] = entity, row, {}
         return entity
+
+    def _make_room_for(self, entity: int) -> None:
+        if entity >= len(self.row_of):
+            self.row_of = np.concatenate([self.row_of, np.full(entity, -1)])
 
     def _release(self, entities: list[int]) -> None:
         if entities:
@@ -225,6 +302,8 @@ class Entities:
 
     def _attach(self, entity: int, instance: Component) -> None:
         kind, row = type(instance), self.row_of[entity]
+        if kind in self._handles[entity]:
+            self._detach(entity, kind)
         self.table(kind)[row] = instance.record()[0]
         self._present[kind][row] = True
         self._handles[entity][kind] = instance
@@ -244,6 +323,8 @@ def _with_columns(components: tuple[object, ...]) -> dict[type[Component], Compo
 def _require_unowned(instance: object) -> None:
     if isinstance(instance, type):
         raise InputError(f"a component is an instance: write {instance.__name__}(), not {instance.__name__}")
+    if isinstance(instance, Component) and "dtype" not in vars(type(instance)):
+        raise InputError(f"{type(instance).__name__} must be marked @ea.component")
     if isinstance(instance, Component) and instance._home is not None:
         name = type(instance).__name__
         raise InputError(f"this {name} already belongs to entity {instance._home[1]}; make a new {name} for each")

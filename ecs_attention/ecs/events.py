@@ -1,15 +1,16 @@
 """Events: records that last one tick, written by kernels or from Python, and handed to subscribers in bulk."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.compiled.kernel import Array, Record, Table, inline
-from ecs_attention.errors import InputWarning
+from ecs_attention.errors import InputError, InputWarning
 
 EVENT = np.dtype([("time", "f8"), ("agent", "i8"), ("kind", "i8"), ("target", "i8")])
 
@@ -64,37 +65,63 @@ class Log:
         return taken
 
 
+class Subscription(NamedTuple):
+    kind: int
+    callback: Callable[[NDArray[Any]], object]
+    owner: Any  # the system that made it, if one did
+
+
 class Events(Log):
     def __init__(self) -> None:
         super().__init__(EVENT)
         self.kinds: list[str] = []  # an event's `kind` is a place in this list
         self.latest: NDArray[Any] = self.take()  # those of the last whole tick
-        self._subscribers: list[tuple[int, Callable[[NDArray[Any]], object]]] = []
+        self.subscriptions: list[Subscription] = []
+        self._built_in = 0
+
+    def declare(self, kinds: Iterable[str]) -> None:
+        """Number the kinds that kernels emit as constants. This must come before any other is used."""
+        self.kinds = list(kinds)
+        self._built_in = len(self.kinds)
 
     def kind(self, name: str) -> int:
         """The number of a kind of event, which is made on first use."""
         if name not in self.kinds:
+            if not isinstance(name, str):
+                raise InputError(f'a kind of event is a name, as in "blink", not {name!r}')
             self.kinds.append(name)
         return self.kinds.index(name)
 
     def add(self, kind: str, time: ArrayLike, agents: ArrayLike, targets: ArrayLike = 0) -> None:
         """One event for each agent."""
-        size = np.size(agents)
-        records, count = self.sink(size)
-        added = records[count[0] : count[0] + size]
-        added["time"], added["agent"], added["kind"], added["target"] = time, agents, self.kind(kind), targets
-        count[0] += size
+        ids = np.ravel(agents), np.ravel(targets)
+        if any(len(each) and each.dtype.kind not in "iu" for each in ids) or len(ids[1]) not in (1, len(ids[0])):
+            raise InputError(f"an event {kind!r} takes entity ids: some agents, and one target for all or for each")
+        added = np.empty(len(ids[0]), EVENT)
+        added["time"], added["agent"], added["kind"], added["target"] = time, ids[0], self.kind(kind), ids[1]
+        self.extend(added)
 
-    def subscribe(self, kind: str, callback: Callable[[NDArray[Any]], object]) -> Callable[[], None]:
-        """After each tick with events of a kind, call back with their records. Returns a way to stop."""
-        if kind not in self.kinds and (close := get_close_matches(kind, self.kinds, n=1, cutoff=0.8)):
+    def of(self, kind: str) -> NDArray[Any]:
+        """Those of one kind in the last whole tick."""
+        return np.asarray(self.latest[self.latest["kind"] == (self.kinds.index(kind) if kind in self.kinds else -1)])
+
+    def subscribe(self, kind: str, callback: Callable[[NDArray[Any]], object], owner: Any) -> Callable[[], None]:
+        close = get_close_matches(str(kind), self.kinds[: self._built_in], n=1, cutoff=0.8)
+        if close and kind not in self.kinds:
             warnings.warn(InputWarning(f"no event {kind!r} has been emitted: did you mean {close[0]!r}?"), stacklevel=3)
-        subscription = self.kind(kind), callback
-        self._subscribers.append(subscription)
-        return lambda: self._subscribers.remove(subscription)
+        self.subscriptions.append(subscription := Subscription(self.kind(kind), callback, owner))
+        return partial(self.unsubscribe, subscription)
 
-    def publish(self) -> None:
+    def unsubscribe(self, subscription: Subscription) -> None:
+        if subscription in self.subscriptions:
+            self.subscriptions.remove(subscription)
+
+    def unsubscribe_all(self, owner: object) -> None:
+        self.subscriptions = [each for each in self.subscriptions if each.owner is not owner]
+
+    def publish(self) -> Iterator[tuple[Any, Callable[[], object]]]:
+        """End the tick. Yields the calls to make, each with its owner."""
         self.latest = self.take()
-        for kind, callback in list(self._subscribers):
-            if len(events := self.latest[self.latest["kind"] == kind]):
-                callback(events)
+        for subscription in list(self.subscriptions):
+            if subscription in self.subscriptions and len(events := self.of(self.kinds[subscription.kind])):
+                yield subscription.owner, partial(subscription.callback, events)

@@ -1,23 +1,27 @@
-"""Entities, systems, events and a clock, behind one set of plain verbs."""
+"""Systems, events and a clock, over a store of entities."""
 
 import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager
-from typing import Any, Self, TypeVar
+from functools import partial
+from time import perf_counter
+from typing import Any, Self, TypeVar, cast
 
 import esper
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.compiled.threads import default_threads
-from ecs_attention.ecs.columns import Column, Component
+from ecs_attention.ecs import esper_state
 from ecs_attention.ecs.entities import Entities
 from ecs_attention.ecs.events import Events
+from ecs_attention.ecs.failures import Failures
 from ecs_attention.ecs.random import fill_uniform, stream_key
-from ecs_attention.ecs.schedule import Found, Schedule, System
+from ecs_attention.ecs.schedule import Schedule, Turn
+from ecs_attention.ecs.store import Store
+from ecs_attention.ecs.system import Anchor, System, Timing, handlers
 from ecs_attention.errors import InputError
 
-Kind = TypeVar("Kind")
+Found = TypeVar("Found", bound=esper.Processor)
 
 
 def check_rate(rate: float) -> None:
@@ -25,20 +29,22 @@ def check_rate(rate: float) -> None:
         raise InputError(f"rate must be from 1 to 1000 ticks a second, not {rate:g}")
 
 
-class World:
+class World(Store):
     def __init__(self, *, seed: int = 0, rate: float = 30.0, threads: int | None = None) -> None:
         if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
             raise InputError(f"the seed must be a whole number from 0 to 2^63 - 1, not {seed}")
         check_rate(rate)
         if threads is not None and not 1 <= threads <= 256:
             raise InputError(f"threads must be from 1 to 256, not {threads}")
+        super().__init__(Entities(self._farewell))
         self.seed, self.rate, self.threads = int(seed), float(rate), threads or default_threads()
-        self.tick, self._owed = 0, 0.0
-        self.entities = Entities(self._farewell)
-        self.events = Events()
-        self._schedule = Schedule()
-        self._resources: dict[type, Any] = {}
-        self._leaving: list[int] | None = None  # a list during a tick
+        self.tick, self.owed = 0, 0.0  # `run` owes the part of a tick that it could not take
+        self.events, self.schedule = Events(), Schedule()
+        self.in_tick = False
+        self._failures = Failures()
+        self._acting: esper.Processor | None = None
+        self._leaving: list[int] | None = None  # a list while systems run
+        self._watchers: list[Callable[[], object]] = []
 
     def __enter__(self) -> Self:
         return self
@@ -48,9 +54,9 @@ class World:
 
     def close(self) -> None:
         """Free the esper world and whatever the systems hold."""
-        self.entities.close()
-        for system in self._schedule:
-            system.close()
+        if self.entities.close():
+            for system in self.schedule:
+                _close(system)
 
     @property
     def time(self) -> float:
@@ -58,35 +64,66 @@ class World:
         return self.tick / self.rate
 
     def step(self) -> None:
-        """One tick: every system in order, then the deletions they asked for, then the subscribers."""
+        """One tick: every system in order, then the deletions they asked for, then the subscribers.
+
+        If any of them raises, the others still run, and the error is raised when the tick is complete.
+        """
+        if self.in_tick:
+            raise RuntimeError("a simulation cannot be stepped from within its own tick")
         with self.active():
+            self.schedule.notice_raw_calls()
             self.entities.settle()
-            leaving: list[int] = []
-            self._leaving = leaving
+            self.in_tick = True
             try:
-                self._schedule.run(self, 1 / self.rate)
-                self.tick += 1
+                self._run_systems()
+                self._attempt(None, self._complete_tick)
+                for owner, deliver in self.events.publish():
+                    self._attempt(owner, deliver)
             finally:
-                self._leaving = None
-                self._delete(leaving)
-            self.events.publish()
+                self.in_tick, self._leaving = False, None
+        for watcher in list(self._watchers):
+            self._attempt(None, watcher)
+        self._failures.raise_any()
+
+    def _run_systems(self) -> None:
+        # Not esper.timed_process, which rounds to whole milliseconds.
+        self._leaving, seconds = [], self.schedule.seconds
+        for turn in list(self.schedule.turns):
+            if turn in self.schedule.turns:  # unless an earlier one has removed it
+                started = perf_counter()
+                self._attempt(turn.system, partial(turn.take, self))
+                seconds[turn.name] = seconds.get(turn.name, 0.0) + perf_counter() - started
+
+    def _complete_tick(self) -> None:
+        self.tick += 1
+        leaving, self._leaving = self._leaving or [], None
+        self._delete(leaving)
+
+    def _attempt(self, system: esper.Processor | None, action: Callable[[], object]) -> None:
+        previous, self._acting = self._acting, system
+        try:
+            action()
+            self.entities.check_raw_calls()
+        except BaseException as error:
+            self._failures.hold(error, system, self.time)
+            if self.entities.is_current:
+                esper_state.drop_false_holders()
+        finally:
+            self._acting = previous
 
     def run(self, seconds: float) -> None:
         """As many ticks as come nearest. What is left over counts toward the next call."""
         if not 0 <= seconds < math.inf:
             raise InputError(f"seconds must be a number, zero or more, not {seconds}")
-        ticks = round(self._owed + seconds * self.rate)
-        self._owed += seconds * self.rate - ticks
+        ticks = round(self.owed + seconds * self.rate)
+        self.owed += seconds * self.rate - ticks
         for _ in range(ticks):
             self.step()
 
-    def active(self) -> AbstractContextManager[None]:
-        """Within this, as within a system, raw esper calls act on this world."""
-        return self.entities.active()
-
-    def spawn(self, *components: object) -> int:
-        """Create an entity at once. Columns fetched earlier may be stale afterwards."""
-        return self.entities.spawn(*components)
+    def after_each_tick(self, watcher: Callable[[], object]) -> Callable[[], None]:
+        """Call a function whenever a tick is complete. Returns a way to stop."""
+        self._watchers.append(watcher)
+        return lambda: self._watchers.remove(watcher)
 
     def despawn(self, entities: ArrayLike) -> None:
         """Delete one entity or several: at once between ticks, and at the end of the tick during one."""
@@ -96,6 +133,8 @@ class World:
             return
         with self.active():
             self._delete(ids)
+        if not self.in_tick and self._acting is None:
+            self._failures.raise_any()
 
     def _delete(self, entities: list[int]) -> None:
         if entities:
@@ -103,67 +142,90 @@ class World:
         self.entities.settle()
 
     def _farewell(self, rows: NDArray[np.int64]) -> None:
-        for system in self._schedule:
-            system.despawning(self, rows)
-
-    def get(self, entity: int | np.integer[Any], kind: type[Kind]) -> Kind:
-        """One entity's component."""
-        self.entities.rows_of(entity)
-        with self.active():
-            found = esper.try_component(int(entity), kind)
-        if found is None:
-            raise InputError(f"entity {entity} has no {kind.__name__} component")
-        return found
-
-    def rows(self, *kinds: type[Component]) -> NDArray[np.int64]:
-        """The rows of the entities that have all these components, in order of entity. Cached."""
-        return self.entities.rows(*kinds)
-
-    def rows_of(self, entities: ArrayLike) -> NDArray[np.int64]:
-        return self.entities.rows_of(entities)
-
-    def ids(self, rows: ArrayLike) -> NDArray[np.int64]:
-        """The entities in some rows."""
-        return np.asarray(self.entities.entity_of[np.asarray(rows)])
-
-    def __getitem__(self, column: Column[Any, Any]) -> NDArray[Any]:
-        """A column, to be indexed by rows and written in place."""
-        return self.table(column.owner)[column.name]
-
-    def table(self, kind: type[Component]) -> NDArray[Any]:
-        """All the columns of a component, as one structured array."""
-        self.entities.notice_raw_calls()
-        return self.entities.table(kind)
+        for system in self.schedule:
+            if isinstance(system, System):
+                try:
+                    system.despawning(self, rows)
+                except Exception as error:
+                    self._failures.hold(error, system, self.time)
 
     def add_system(
-        self, system: System, *, before: type[System] | None = None, after: type[System] | None = None
+        self,
+        system: esper.Processor,
+        *,
+        before: Anchor | None = None,
+        after: Anchor | None = None,
+        every: float | None = None,
     ) -> None:
-        """Add a system just after one, just before one, or else last."""
+        """Add a `System`, or a plain esper processor, just after one, just before one, or else last.
+
+        With `every`, it runs in its first tick and then at each multiple of so many seconds.
+        """
         with self.active():
-            self._schedule.add(system, before, after)
+            self.schedule.notice_raw_calls()
+            self._reschedule(self.schedule.with_added(system, Timing(before, after, every)), system)
+
+    def replace_system(self, old: Anchor, new: esper.Processor, *, every: float | None = None) -> None:
+        """The new one takes the old one's place, and answers to its class in `before` and `after`."""
+        with self.active():
+            self.schedule.notice_raw_calls()
+            turn = self.schedule.find(old)
+            self._reschedule(self.schedule.with_replaced(turn, new, every), new)
+            self._retire(turn)
+
+    def remove_system(self, kind: Anchor) -> None:
+        with self.active():
+            self.schedule.notice_raw_calls()
+            turn = self.schedule.find(kind)
+            self.schedule.adopt([each for each in self.schedule.turns if each is not turn])
+            self._retire(turn)
+
+    def _reschedule(self, turns: list[Turn], new: esper.Processor) -> None:
+        """If the new system's `added` fails, the systems are as before."""
+        earlier, acting, self._acting = self.schedule.turns, self._acting, new
+        self.schedule.adopt(turns)
+        try:
+            for kind, handler in handlers(new):
+                self.subscribe(kind, partial(handler, self))
+            if isinstance(new, System):
+                type(new).added(new, self)
+        except BaseException as error:
+            self.schedule.adopt(earlier)
+            self.events.unsubscribe_all(new)
+            (failures := Failures()).hold(error, new, self.time)
+            failures.raise_any()
+        finally:
+            self._acting = acting
+
+    def _retire(self, turn: Turn) -> None:
+        self.events.unsubscribe_all(turn.system)
+        _close(turn.system)
 
     def system(self, kind: type[Found]) -> Found:
-        return self._schedule.find(kind)
+        return cast(Found, self.schedule.find(kind, or_stand_in=False).system)
+
+    @property
+    def systems(self) -> list[esper.Processor]:
+        """In the order in which they run."""
+        with self.active():
+            self.schedule.notice_raw_calls()
+        return list(self.schedule)
 
     @property
     def timings(self) -> dict[str, float]:
         """Wall seconds spent in each system so far."""
-        return dict(self._schedule.seconds)
-
-    def resource(self, kind: type[Kind]) -> Kind:
-        """The one instance of a class that systems share, made on first use."""
-        if kind not in self._resources:
-            self._resources[kind] = kind()
-        found: Kind = self._resources[kind]
-        return found
+        return dict.fromkeys((turn.name for turn in self.schedule.turns), 0.0) | self.schedule.seconds
 
     def emit(self, kind: str, agents: ArrayLike, targets: ArrayLike = 0) -> None:
         """An event at the present time for each agent."""
         self.events.add(kind, self.time, agents, targets)
 
     def subscribe(self, kind: str, callback: Callable[[NDArray[Any]], object]) -> Callable[[], None]:
-        """After each tick with events of a kind, call back with their records. Returns a way to stop."""
-        return self.events.subscribe(kind, callback)
+        """After each tick with events of a kind, call back with their records. Returns a way to stop.
+
+        A subscription that a system makes ends when the system is removed.
+        """
+        return self.events.subscribe(kind, callback, self._acting)
 
     def random_key(self, purpose: str) -> int:
         """This tick's key to a random stream, for a kernel."""
@@ -175,3 +237,8 @@ class World:
         numbers = np.empty(len(ids))
         fill_uniform(self.random_key(purpose), ids, numbers)
         return numbers
+
+
+def _close(system: esper.Processor) -> None:
+    if isinstance(system, System):
+        system.close()

@@ -3,6 +3,7 @@
 import json
 import math
 import platform
+from collections.abc import Iterable
 from contextlib import ExitStack
 from importlib.metadata import version
 from os import PathLike
@@ -16,7 +17,8 @@ from numpy.typing import NDArray
 
 from ecs_attention.components import AGENT, Blink, FalseColour, Gaze, Transform
 from ecs_attention.formats.folders import require_empty
-from ecs_attention.formats.run_tables import FORMAT, SCHEMAS, TableWriter
+from ecs_attention.formats.recorded_columns import ColumnWriter, Recordable, by_component
+from ecs_attention.formats.run_tables import FORMAT, SCHEMAS, TableWriter, table_path
 from ecs_attention.models.gaze.aims import Reason, Style
 from ecs_attention.simulation import Simulation
 from ecs_attention.systems.gaze import log_unfinished
@@ -30,17 +32,20 @@ _REASONS, _STYLES = (pa.array([each.name.lower() for each in kind], pa.string())
 class Recorder:
     """Records every tick of a simulation until it is closed. The folder must be new or empty.
 
+    `columns` are fields, or whole components, to write beside the usual tables and those in `sim.recorded`.
     Use it in a `with` block: the tables can be opened only once it is closed.
     """
 
-    def __init__(self, sim: Simulation, folder: str | PathLike[str]) -> None:
+    def __init__(self, sim: Simulation, folder: str | PathLike[str], *, columns: Iterable[Recordable] = ()) -> None:
         self.folder, self._sim = Path(folder), sim
         require_empty(self.folder)
+        wanted = by_component([*sim.recorded, *columns])
         self.folder.mkdir(parents=True, exist_ok=True)
         self._closing = ExitStack()
-        self._tables = {name: TableWriter(self.folder, name) for name in SCHEMAS}
-        for table in self._tables.values():
-            self._closing.callback(table.close)
+        self._tables = {name: TableWriter(table_path(self.folder, name), each) for name, each in SCHEMAS.items()}
+        self._columns = [ColumnWriter(sim, self.folder, kind, own) for kind, own in wanted.items()]
+        for close in [each.close for each in self._tables.values()] + [each.close for each in self._columns]:
+            self._closing.callback(close)
         self._closing.callback(self._add_unfinished)
         self._closing.callback(sim.after_each_tick(self._add_tick))
         self._last_entity = self._agents = self._agent_ticks = 0
@@ -88,6 +93,8 @@ class Recorder:
 
     def _add_state(self) -> None:
         self._add_entities()
+        for writer in self._columns:
+            writer.add_present()
         sim, rows = self._sim, self._sim.rows(*AGENT)
         angles = (Transform.heading, Gaze.head_yaw, Gaze.head_pitch, Gaze.eye_yaw, Gaze.eye_pitch, Gaze.torso_yaw)
         self._tables["poses"].add(
@@ -135,7 +142,7 @@ class Recorder:
             "world": _finite(sim.source),
         }
         partial = self.folder / "run.json.part"
-        partial.write_text(json.dumps(info, indent=1), encoding="utf-8")
+        partial.write_text(json.dumps(info, indent=1, default=str), encoding="utf-8")
         partial.replace(self.folder / "run.json")
         return info
 

@@ -37,14 +37,14 @@ def table_path(folder: Path, name: str) -> Path:
 
 
 class TableWriter:
-    def __init__(self, folder: Path, name: str) -> None:
-        self._schema = SCHEMAS[name]
-        repeating = [field.name for field in self._schema if field.type != pa.float32()]
-        self._writer = pq.ParquetWriter(table_path(folder, name), self._schema, use_dictionary=repeating)
+    def __init__(self, path: Path, schema: Any) -> None:
+        self._schema = schema
+        repeating = [field.name for field in schema if field.type != pa.float32()]
+        self._writer = pq.ParquetWriter(path, schema, use_dictionary=repeating)
         self._batches: list[Any] = []
         self._rows = 0
 
-    def add(self, **columns: Any) -> None:
+    def add(self, /, **columns: Any) -> None:
         batch = pa.RecordBatch.from_pydict(columns, schema=self._schema)
         self._batches.append(batch)
         self._rows += len(batch)

@@ -13,6 +13,7 @@ from ecs_attention.models.gaze.shifts import Tick, cut_short, log_fixation
 from ecs_attention.models.saliency import winners
 from ecs_attention.models.saliency.maps import Maps, gain_of
 from ecs_attention.models.vision.cameras import point_at, ray
+from ecs_attention.models.vision.listing import prominence
 from ecs_attention.models.vision.percepts import Percepts, patches_of
 from ecs_attention.models.vision.stimuli import CELLS, SPOT_TANGENT
 
@@ -63,7 +64,7 @@ def plan_all(attenders: Attenders, seen: Seen, things: Things, tick: Tick, finis
 
         threshold = curiosity.threshold * (1 - _AROUSAL_RELIEF * curiosity.arousal)
         by_object = attention.inhibition == winners.Inhibition.OBJECT.value
-        values = maps.attention[view] if by_object else _product(maps.saliency[view], maps.novelty[view], scratch[2])
+        values = _attention_map(maps, view, by_object, scratch[2])
         _set_drive(drive, values, threshold, percepts, view)
         _bias(drive, camera, attention, attenders.gazes[row], things.transforms[row], things.motions[row])
         if by_object:
@@ -115,13 +116,16 @@ def _confirm(fixation: Record, camera: Record, focus: int, depth: float, things:
 def _is_candidate(patch: Record, percepts: Percepts, view: int) -> bool:
     """What is already at the fixated spot needs no gaze shift."""
     stimulus = percepts.stimuli[view, patch.stimulus]
-    return bool(stimulus.recognised and not (stimulus.attended and math.hypot(patch.x, patch.y) < SPOT_TANGENT))
+    is_fixated = stimulus.attended and math.hypot(patch.x, patch.y) < SPOT_TANGENT
+    return bool(stimulus.recognised and stimulus.gain > 0 and not is_fixated)
 
 
 @pasted
-def _product(one: Array, other: Array, out: Array) -> Array:
+def _attention_map(maps: Maps, view: int, by_object: bool, out: Array) -> Array:
     for row in range(CELLS):
-        store(out, row, load(one, row) * load(other, row))
+        at = view, row
+        value = load(maps.saliency, at) * load(maps.novelty, at) * load(maps.gain, at)
+        store(out, row, value * load(maps.uncertainty, at) if by_object else value)
     return out
 
 
@@ -172,7 +176,7 @@ def _best_patch(percepts: Percepts, view: int, cell: int, novelty_gain: float, b
         patch = patches[index]
         if patch.cell == cell and _is_candidate(patch, percepts, view):
             stimulus = percepts.stimuli[view, patch.stimulus]
-            score = patch.pixels / stimulus.pixels**0.75
+            score = prominence(patch, stimulus) * stimulus.gain
             if by_object:
                 score *= stimulus.uncertainty * gain_of(stimulus, novelty_gain)
             if score > highest:

@@ -8,6 +8,7 @@ from ecs_attention.models.attention import Attenders, Seen
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze.aims import Reason, Style, Things, aim_at, draw_duration
 from ecs_attention.models.gaze.shifts import Tick
+from ecs_attention.models.saliency.maps import Maps
 from ecs_attention.models.vision.cameras import point_at
 from ecs_attention.models.vision.percepts import Percepts, patches_of
 from ecs_attention.models.vision.stimuli import CELLS
@@ -30,7 +31,7 @@ def update_curiosity(attenders: Attenders, seen: Seen, things: Things, tick: Tic
         curiosity.arousal *= math.exp(-elapsed / _AROUSAL_TIME)
 
         drawn_by = percepts.summaries[view].winner
-        onset = _strongest_onset(percepts, view, maps.saliency[view]) if curiosity.bored else -1
+        onset = _strongest_onset(percepts, view, maps) if curiosity.bored else -1
         if onset >= 0:
             patch = percepts.patches[view, onset]
             drawn_by = percepts.stimuli[view, patch.stimulus].entity
@@ -62,11 +63,12 @@ def _known_share(saliency: Array, uncertainty: Array) -> float:
 
 
 @inline
-def _strongest_onset(percepts: Percepts, view: int, saliency: Array) -> int:
+def _strongest_onset(percepts: Percepts, view: int, maps: Maps) -> int:
     """The largest patch of the most salient object that has just appeared, or -1."""
     strongest, highest = -1, _VISIBLE
     for patch in patches_of(percepts, view):
-        stimulus, value = (percepts.stimuli[view, patch.stimulus], saliency[patch.cell // CELLS, patch.cell % CELLS])
-        if stimulus.onset and value > highest:
+        stimulus, cell = percepts.stimuli[view, patch.stimulus], (view, patch.cell // CELLS, patch.cell % CELLS)
+        value = maps.saliency[cell] * maps.gain[cell]
+        if stimulus.onset and stimulus.gain > 0 and value > highest:
             strongest, highest = stimulus.patch, value
     return strongest

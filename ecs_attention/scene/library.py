@@ -93,6 +93,12 @@ class Library:
         self.add([box()])
         self.add_levels(body.body_levels(), body.BOUNDS)
 
+    def __getstate__(self) -> dict[str, Growing]:
+        return self._stores._asdict()
+
+    def __setstate__(self, stores: dict[str, Growing]) -> None:
+        self._stores, self._materials, self._textures = _Stores(**stores), {}, {}
+
     @property
     def geometry(self) -> Geometry:
         return Geometry._make(store.filled for store in self._stores)

@@ -5,25 +5,23 @@ from numpy.typing import NDArray
 
 from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.components import Appearance, Body, Fixation, Transform
-from ecs_attention.ecs.schedule import System
+from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
 from ecs_attention.models.attention import command, plan_all
 from ecs_attention.models.gaze.aims import AIM, Reason, Style
 from ecs_attention.models.vision.stimuli import CELLS
 from ecs_attention.scene.body import EYE_HEIGHT
-from ecs_attention.systems.shared import FinishedFixations, Snapshots, attenders, things, tick
+from ecs_attention.systems.shared import FinishedFixations, Sight, attenders, things, tick
 from ecs_attention.systems.stage import Stage
 
 
-class AttentionSystem(System):
-    def __init__(self) -> None:
-        self._scratch = aligned_zeros((3, CELLS, CELLS), np.float32)
-
+class AttentionSystem(EveryTick):
     def update(self, sim: World, dt: float) -> None:
-        taken = sim.resource(Snapshots)
+        taken = sim.resource(Sight).snapshots
         if len(taken.rows):
             finished = sim.resource(FinishedFixations).sink(len(taken.rows))
-            plan_all(attenders(sim), taken.seen, things(sim), tick(sim, "attention"), finished, self._scratch)
+            scratch = aligned_zeros((3, CELLS, CELLS), np.float32)
+            plan_all(attenders(sim), taken.seen, things(sim), tick(sim, "attention"), finished, scratch)
 
 
 def command_look(

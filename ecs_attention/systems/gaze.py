@@ -4,13 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.components import AGENT, Fixation, Gaze, GazeMotor
-from ecs_attention.ecs.schedule import System
+from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
 from ecs_attention.models.gaze.shifts import Lookers, advance_gazes, log_open_fixations
 from ecs_attention.systems.shared import FinishedFixations, things, tick
 
 
-class GazeSystem(System):
+class GazeSystem(EveryTick):
     def update(self, sim: World, dt: float) -> None:
         rows = sim.rows(*AGENT)
         logs = sim.events.sink(len(rows)), sim.resource(FinishedFixations).sink(len(rows))

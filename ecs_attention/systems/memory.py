@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.components import GazeMotor, Memory, Transform
-from ecs_attention.ecs.schedule import System
+from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.models.memory.encoding import encode_all
 from ecs_attention.models.memory.stages import Minds, most_events
 from ecs_attention.models.memory.waiting import wait_all
 from ecs_attention.remembering.rule_sets import RuleBook
-from ecs_attention.systems.shared import Snapshots
+from ecs_attention.systems.shared import Sight
 
 _STAGES = (
     (Memory.sensory, Memory.sensory_capacity),
@@ -20,11 +20,11 @@ _STAGES = (
 )
 
 
-class MemorySystem(System):
+class MemorySystem(EveryTick):
     """A memory is brought up to date only when it is used: see `bring_up_to_date`."""
 
     def update(self, sim: World, dt: float) -> None:
-        snapshots = sim.resource(Snapshots)
+        snapshots = sim.resource(Sight).snapshots
         if len(rows := snapshots.rows):
             log = sim.events.sink(2 * int(snapshots.percepts.summaries["stimuli"].sum()))
             encode_all(minds(sim, rows), rows, snapshots.percepts, sim.entities.row_of, sim.table(Transform), log)

@@ -16,7 +16,7 @@ from ecs_attention.models.memory.stages import most_events
 from ecs_attention.remembering.records import Recollection, beliefs, recollection
 from ecs_attention.remembering.rule_sets import RuleBook, RuleSet
 from ecs_attention.systems.memory import bring_up_to_date, focus_until, minds
-from ecs_attention.systems.population import Names, Outfit, Timetable
+from ecs_attention.systems.population import Names, Outfit, Timetable, for_each
 
 Targets: TypeAlias = str | ArrayLike  # a name, an entity, or an entity for each agent
 
@@ -54,9 +54,9 @@ class MemoryAccess(World):
             np.where(places >= 0, self[each][places], 0) for each in (FalseColour.kind, Transform.heading)
         )
         where = self[Transform.position][places] if position is None else Transform.position.checked(position)
-        positions = _for_each("position", where, (len(rows), 3))
+        positions = _spread("position", where, (len(rows), 3))
         told = news(
-            targets, kinds, positions, headings, _for_each("uncertainty", checked_uncertainty(uncertainty), len(rows))
+            targets, kinds, positions, headings, _spread("uncertainty", checked_uncertainty(uncertainty), len(rows))
         )
         own = bring_up_to_date(self, rows)
         store_all(own, rows, told, self.events.sink(most_events(own, rows)))
@@ -73,8 +73,7 @@ class MemoryAccess(World):
     def use_memory_rules(self, rules: RuleSet, agents: ArrayLike | None = None) -> None:
         """From now on, for some agents, or else for all, those yet to come included. Stage parameters that the
         rule set does not name stay as they are."""
-        values: dict[Any, Any] = {Memory.rule_set: self.resource(RuleBook).add(rules)}
-        values |= {Memory.columns[name]: value for name, value in rules.parameters.items()}
+        values = rule_values(self, rules)
         rows = self.rows(*AGENT).copy() if agents is None else self._agent_rows(agents)
         bring_up_to_date(self, rows)
         for column, value in values.items():
@@ -82,7 +81,7 @@ class MemoryAccess(World):
         if agents is None:
             self.resource(Outfit).values |= values
             for arrivals in self.resource(Timetable).arrivals:
-                arrivals.values.update({column: np.full(len(arrivals.times), each) for column, each in values.items()})
+                arrivals.values.update(for_each(values, len(arrivals.times)))
 
     def memory_rules_of(self, agent: int | np.integer[Any]) -> RuleSet:
         """All that governs one agent's memory, to try in a `LoneMemory` or to check."""
@@ -93,17 +92,19 @@ class MemoryAccess(World):
     @property
     def memory_rules(self) -> dict[int, Rule]:
         """A copy of the eight cases, by number. Assigning gives everyone these cases, with the common laws."""
-        return dict(self._common_rules().cases)
+        return dict(self.common_rules.cases)
 
     @memory_rules.setter
     def memory_rules(self, cases: Mapping[int, Rule]) -> None:
         if not isinstance(cases, Mapping) or set(cases) != set(RULES):
             raise InputError("memory_rules must cover cases 1 to 8; for a RuleSet, call use_memory_rules")
-        common = self._common_rules()
+        common = self.common_rules
         laws: dict[str, Any] = {"decay": common.decay, "exponent": common.exponent, "displacement": common.displacement}
         self.use_memory_rules(RuleSet(cases=cases, **laws))
 
-    def _common_rules(self) -> RuleSet:
+    @property
+    def common_rules(self) -> RuleSet:
+        """The rule set last given to everyone."""
         return self.resource(RuleBook).sets[int(self.resource(Outfit).values.get(Memory.rule_set, 0))]
 
     def _agent_rows(self, agents: ArrayLike) -> NDArray[np.int64]:
@@ -117,14 +118,20 @@ class MemoryAccess(World):
         ids = np.asarray(self.resource(Names).entity(target) if isinstance(target, str) else target)
         if ids.size and (ids.dtype.kind not in "iu" or ids.min() < 0 or ids.max() >= len(self.entities.row_of)):
             raise InputError(f"a target is a name, an entity's id, or an id for each agent, not {target!r}")
-        return _for_each("target", ids, count).astype(np.int64)
+        return _spread("target", ids, count).astype(np.int64)
 
     def _read(self, rows: NDArray[np.int64], targets: ArrayLike) -> NDArray[Any]:
         asked = Questions(rows, np.full(len(rows), targets, np.int64), focus_until(self, rows), self.time)
         return np.asarray(read(minds(self, rows), asked))
 
 
-def _for_each(name: str, values: ArrayLike, shape: int | tuple[int, int]) -> NDArray[Any]:
+def rule_values(world: World, rules: RuleSet) -> dict[Any, Any]:
+    """What a rule set puts in an agent's columns."""
+    number = world.resource(RuleBook).add(rules)
+    return {Memory.rule_set: number, **{Memory.columns[name]: value for name, value in rules.parameters.items()}}
+
+
+def _spread(name: str, values: ArrayLike, shape: int | tuple[int, int]) -> NDArray[Any]:
     try:
         return np.broadcast_to(values, shape)
     except ValueError:

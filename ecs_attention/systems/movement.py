@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs_attention.components import Appearance, Body, Flash, Motion, Track, Transform
-from ecs_attention.ecs.schedule import System
+from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.models.movement import Followers, follow_tracks, measure_motion
@@ -12,7 +12,7 @@ from ecs_attention.systems.population import Arrivals, Timetable, spawn_agents
 _ON_TIME = 1e-9
 
 
-class TrackSystem(System):
+class TrackSystem(EveryTick):
     def update(self, sim: World, dt: float) -> None:
         time = (sim.tick + 1) / sim.rate
         follow_timetable(sim, time)
@@ -36,7 +36,7 @@ def follow_timetable(world: World, time: float) -> None:
         follow_tracks(Followers(world.table(Track), world.table(Transform), world.table(Motion)), rows, keyframes, time)
 
 
-class FlashSystem(System):
+class FlashSystem(EveryTick):
     def update(self, sim: World, dt: float) -> None:
         if len(rows := sim.rows(Flash, Appearance)):
             flashes = sim.table(Flash)[rows]
@@ -44,7 +44,7 @@ class FlashSystem(System):
             sim[Appearance.brightness][rows] = 1 - off * flashes["depth"]
 
 
-class MotionSystem(System):
+class MotionSystem(EveryTick):
     def update(self, sim: World, dt: float) -> None:
         tables = sim.table(Motion), sim.table(Transform), sim.table(Appearance), sim.table(Body)
         measure_motion(sim.rows(Motion, Transform), *tables, dt)

@@ -1,7 +1,8 @@
 """Making agents and objects, and knowing them by name and type."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,13 +10,15 @@ from numpy.typing import NDArray
 
 from ecs_attention.compiled.arrays import Growing
 from ecs_attention.components import AGENT, Appearance, Body, FalseColour, Motion, Transform
-from ecs_attention.ecs.columns import Column, Component
+from ecs_attention.ecs.columns import Column, Component, blank
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.library import BODY
 
-Values: TypeAlias = Mapping[Column[Any, Any], Any]  # for each column, one value for all or one per entity
+# A column; a class of plain component, whose values are instances; or a class with columns, whose value is unused.
+Key: TypeAlias = Column[Any, Any] | type
+Values: TypeAlias = Mapping[Key, Any]  # for each, one value for all or an array with one per entity
 
 
 class Names:
@@ -25,7 +28,7 @@ class Names:
         self.of: dict[int, str] = {}
         self.types = ["object"]  # FalseColour.kind is a place in this list
         self._entities: dict[str, int] = {}
-        self._numbers: dict[str, Iterator[int]] = {}
+        self._numbers: dict[str, int] = {}  # the last used, by stem
         self._kinds = {"object": 0}
 
     def entity(self, name: str) -> int:
@@ -38,15 +41,16 @@ class Names:
 
     def fresh(self, stem: str, count: int) -> list[str]:
         """Names not yet taken: the stem, numbered on from the last time."""
-        numbers = self._numbers.setdefault(stem, itertools.count(1))
-        untaken = (name for number in numbers if (name := f"{stem}.{number}") not in self)
-        return list(itertools.islice(untaken, count))
+        untaken = (each for each in itertools.count(self._numbers.get(stem, 0) + 1) if f"{stem}.{each}" not in self)
+        numbers = list(itertools.islice(untaken, count))
+        self._numbers[stem] = max(numbers, default=self._numbers.get(stem, 0))
+        return [f"{stem}.{number}" for number in numbers]
 
     def reserve(self, stem: str, numbers: Sequence[int]) -> list[str]:
         """Names with given numbers, for those who come later. The stem gains a suffix if it has been used."""
         stems = itertools.chain([stem], (f"{stem}-{suffix}" for suffix in itertools.count(2)))
         stem = next(each for each in stems if each not in self._numbers)
-        self._numbers[stem] = itertools.count(max(numbers, default=0) + 1)
+        self._numbers[stem] = max(numbers, default=0)
         return [f"{stem}.{number}" for number in numbers]
 
     def give(self, entity: int, name: str) -> None:
@@ -69,7 +73,7 @@ class Arrivals(NamedTuple):
     times: NDArray[np.float64]
     names: Sequence[str]
     type_name: str
-    values: dict[Column[Any, Any], Any]
+    values: dict[Key, Any]
 
 
 class Timetable:
@@ -77,14 +81,35 @@ class Timetable:
         self.keyframes = Growing(KEYFRAME)
         self.arrivals: list[Arrivals] = []
         self.last_departure = 0.0
+        self.planned_end = 0.0  # of a run from the command line, so that one that is resumed stops there
 
 
 class Outfit:
     """What every new agent starts with, unless its crowd says otherwise."""
 
     def __init__(self) -> None:
-        self.values: dict[Column[Any, Any], Any] = {}
-        self.components: dict[type, object] = {}
+        self.values: dict[Key, Any] = {}
+
+
+def values_of(component: object) -> dict[Key, Any]:
+    """The values that give each new entity a copy of a component."""
+    if isinstance(component, type):
+        raise InputError(f"a component is an instance: write {component.__name__}(), not {component.__name__}")
+    if not isinstance(component, Component):
+        return {type(component): deepcopy(component)}
+    record = component.record().copy()
+    return {type(component): 0, **{column: record[name][0] for name, column in component.columns.items()}}
+
+
+def for_each(values: Values, count: int) -> dict[Key, Any]:
+    """From one value for all to an array with one for each."""
+    arrays: dict[Key, Any] = {}
+    for key, value in values.items():
+        if isinstance(key, Column) or issubclass(key, Component):
+            arrays[key] = np.repeat(np.asarray(value)[None], count, axis=0)
+        else:
+            arrays[key] = np.fromiter((deepcopy(value) for _ in range(count)), object, count)
+    return arrays
 
 
 def spawn_objects(world: World, names: Sequence[str], type_name: str, values: Values) -> NDArray[np.int64]:
@@ -107,11 +132,16 @@ def _spawn(
         raise InputError(f"the name {taken[0]!r} is already taken; give each object and crowd its own")
     prototypes += [Motion(), FalseColour(kind=register.kind(type_name))]
     kinds = {type(each) for each in prototypes}
-    prototypes += [kind() for kind in dict.fromkeys(column.owner for column in values) if kind not in kinds]
+    wanted = dict.fromkeys(key.owner if isinstance(key, Column) else key for key in values)
+    prototypes += [blank(kind) for kind in wanted if issubclass(kind, Component) and kind not in kinds]
     entities = world.entities.spawn_many(len(names), *prototypes)
     rows = world.rows_of(entities)
-    for column, array in values.items():
-        world[column][rows] = array
+    for key, value in values.items():
+        if isinstance(key, Column):
+            world[key][rows] = value
+        elif not issubclass(key, Component):
+            own = value if isinstance(value, np.ndarray) else for_each({key: value}, len(names))[key]
+            world.entities.add(entities.tolist(), own.tolist())
     for entity, name in zip(entities.tolist(), names, strict=True):
         register.give(entity, name)
     return entities

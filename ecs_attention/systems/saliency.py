@@ -1,34 +1,93 @@
-"""Makes the saliency, uncertainty and attention maps of this tick's snapshots."""
+"""Makes the saliency maps of this tick's snapshots; and the bases of users' channels and gains."""
 
-from ecs_attention.compiled.arrays import sliced
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
 from ecs_attention.compiled.lanes import WIDTH
 from ecs_attention.compiled.threads import PerWorker, in_parallel
-from ecs_attention.components import Attention, Curiosity
-from ecs_attention.ecs.schedule import System
+from ecs_attention.components import Attention
+from ecs_attention.components.mind import IMAGE_WEIGHT
+from ecs_attention.ecs.store import Scratch
+from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
-from ecs_attention.models.saliency.conspicuity import blank_workspace, conspicuity_maps
-from ecs_attention.models.saliency.maps import blank_maps, combine, paint_change
-from ecs_attention.systems.shared import Snapshots, things
+from ecs_attention.errors import InputError
+from ecs_attention.models.saliency.conspicuity import amplify_maps, blank_workspace, conspicuity_maps
+from ecs_attention.models.saliency.maps import paint_change, weigh_channels
+from ecs_attention.models.vision.listing import scale_gains
+from ecs_attention.systems.attention import AttentionSystem
+from ecs_attention.systems.shared import Sight, things
+from ecs_attention.systems.snapshots import Snapshots
+from ecs_attention.systems.vision import VisionSystem
 
 
-class SaliencySystem(System):
+class _Workspaces(Scratch):
     def __init__(self) -> None:
-        self._workspaces = PerWorker(blank_workspace)
+        self.of = PerWorker(blank_workspace)
 
-    def update(self, sim: World, dt: float) -> None:
-        if len(sim.resource(Snapshots).rows):
-            self.weigh(sim, sim.resource(Snapshots))
 
+class MapSystem(EveryTick):
+    """Works on the maps of snapshots. `Simulation.inspect` calls it too, so it must change nothing else."""
+
+    def added(self, sim: Any) -> None:
+        if any(isinstance(each, VisionSystem) for each in sim.systems[sim.systems.index(self) :]):
+            raise InputError("it must run after the VisionSystem, whose snapshots it works on")
+
+    def update(self, sim: Any, dt: float) -> None:
+        if len(snapshots := sim.resource(Sight).snapshots):
+            self.weigh(sim, snapshots)
+
+    def weigh(self, sim: Any, snapshots: Snapshots) -> None:
+        raise NotImplementedError(f"{type(self).__name__} needs a weigh(self, sim, snapshots) method")
+
+
+class SaliencySystem(MapSystem):
     def weigh(self, sim: World, snapshots: Snapshots) -> None:
-        """Fill in the snapshots' maps, changing nothing in the world."""
-        views, percepts = len(snapshots.rows), snapshots.percepts
-        if views > len(snapshots.map_room.saliency):
-            snapshots.map_room = blank_maps(2 * views)
-        maps = snapshots.maps = sliced(snapshots.map_room, slice(views))
+        maps, percepts, workspaces = snapshots.maps, snapshots.percepts, sim.resource(_Workspaces).of
 
         def work(worker: int, workers: int) -> None:
-            conspicuity_maps(percepts.retinas, maps.channels, self._workspaces.get(worker), worker, workers)
+            conspicuity_maps(percepts.retinas, maps.channels, workspaces.get(worker), worker, workers)
 
-        paint_change(maps, percepts, snapshots.cameras, things(sim), snapshots.id_size)
-        in_parallel(work, jobs=-(-views // WIDTH), threads=sim.threads)
-        combine(maps, percepts, snapshots.rows, sim.table(Attention), sim.table(Curiosity))
+        paint_change(maps, percepts, snapshots.cameras, things(sim), sim.resource(Sight).renderer.size // 2)
+        in_parallel(work, jobs=-(-len(snapshots) // WIDTH), threads=sim.threads)
+        weigh_channels(maps, snapshots.rows, sim.table(Attention))
+
+
+class SaliencyChannel(MapSystem, before=AttentionSystem):
+    """One more conspicuity map in the saliency map. Subclass it, and add it as a system."""
+
+    weight: float = IMAGE_WEIGHT
+    amplified: bool = True  # as motion and flicker are: peaks are cut to 1, and many alike weaken each other
+
+    def conspicuity(self, sim: Any, snapshots: Snapshots) -> ArrayLike:
+        """Maps, or a number for each of `snapshots.stimuli`: 0 for what does not stand out, about 1 at most."""
+        raise NotImplementedError(f"{type(self).__name__} needs a conspicuity(self, sim, snapshots) method")
+
+    def weights(self, sim: Any, snapshots: Snapshots) -> ArrayLike:
+        """One for all agents, or one for each snapshot."""
+        return self.weight
+
+    def weigh(self, sim: World, snapshots: Snapshots) -> None:
+        values, weights = snapshots.checked(self.conspicuity(sim, snapshots)), np.ravel(self.weights(sim, snapshots))
+        if len(weights) not in (1, len(snapshots)):
+            raise InputError(f"expected one weight, or one for each of the {len(snapshots)} snapshots")
+        maps = snapshots.paint(values) if values.ndim == 1 else np.array(values, order="C")
+        if self.amplified:
+            amplify_maps(maps.reshape(len(maps), 1, *maps.shape[1:]), sim.resource(_Workspaces).of.get(0))
+        snapshots.channels[type(self).__name__.removesuffix("Channel").lower()] = maps
+        snapshots.saliency += snapshots.checked(weights[:, None, None]) * maps
+
+
+class AttentionGain(MapSystem, before=AttentionSystem):
+    """A factor on the attention map. Subclass it, and add it as a system."""
+
+    def gain(self, sim: Any, snapshots: Snapshots) -> ArrayLike:
+        """Maps, or a number for each of `snapshots.stimuli`: 1 changes nothing, and 0 draws no look."""
+        raise NotImplementedError(f"{type(self).__name__} needs a gain(self, sim, snapshots) method")
+
+    def weigh(self, sim: World, snapshots: Snapshots) -> None:
+        values = snapshots.checked(self.gain(sim, snapshots))
+        snapshots.gain *= snapshots.paint(values, background=1) if values.ndim == 1 else values
+        if values.ndim == 1:
+            scale_gains(snapshots.percepts, np.array(values))

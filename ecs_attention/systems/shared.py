@@ -1,34 +1,41 @@
 """What the built-in systems hand to each other, and the bundles of tables that their kernels take."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.components import Attention, Curiosity, Fixation, Gaze, Motion, Transform
 from ecs_attention.ecs.events import Log
+from ecs_attention.ecs.store import Scratch
 from ecs_attention.ecs.world import World
-from ecs_attention.models.attention import Attenders, Seen
+from ecs_attention.models.attention import Attenders
 from ecs_attention.models.gaze.aims import Things
 from ecs_attention.models.gaze.shifts import FIXATION, Tick
 from ecs_attention.models.saliency.maps import blank_maps
-from ecs_attention.models.vision.contract import CAMERA
 from ecs_attention.models.vision.percepts import blank_percepts
+from ecs_attention.models.vision.renderer import Renderer
+from ecs_attention.systems.snapshots import no_snapshots
+from ecs_attention.systems.stage import SceneRoom
 
 
-class Snapshots:
-    """The snapshots of this tick, one entry each. The arrays are used again in the next."""
+class Sight(Scratch):
+    """The renderer, and the snapshots of the present tick or, between ticks, of the last."""
+
+    renderer: Renderer
 
     def __init__(self) -> None:
-        self.rows: NDArray[np.int64] = np.zeros(0, np.int64)
-        self.cameras: Table = np.zeros(0, CAMERA)
-        self.percepts = self.percept_room = blank_percepts(0)
-        self.maps = self.map_room = blank_maps(0)
-        self.id_size = 0  # the width of the id images
-        self.total = 0  # since the start
+        self.snapshots = self.none = no_snapshots()
+        self.room = Room()
+        self.images_wanted = False  # whether anyone asked for the last snapshots' whole images
 
-    @property
-    def seen(self) -> Seen:
-        return Seen(self.rows, self.cameras, self.percepts, self.maps)
+
+class Room:
+    """The arrays behind one batch of snapshots."""
+
+    def __init__(self) -> None:
+        self.scene, self.percepts, self.maps = SceneRoom(), blank_percepts(0), blank_maps(0)
+        self.cameras: Table = None  # of the batch that holds it now
+
+
+class SnapshotCount:
+    total = 0
 
 
 class FinishedFixations(Log):

@@ -9,6 +9,7 @@ from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.compiled.lanes import WIDTH
 from ecs_attention.components import Appearance, Blink, Body, FalseColour, Gaze, Transform
+from ecs_attention.ecs.store import Scratch
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.models.vision.contract import BOXES, INSTANCE, SETTING, Scene
@@ -20,14 +21,21 @@ from ecs_attention.scene.lighting import Lighting
 _ORIGIN_STEP = 1024.0
 
 
+class SceneRoom(Scratch):
+    """The arrays behind one scene."""
+
+    def __init__(self) -> None:
+        self.instances, self.boxes = aligned_zeros(0, INSTANCE), aligned_zeros(0, BOXES)
+
+
 class Stage:
     def __init__(self) -> None:
         self.library = Library()
         self.lighting = Lighting()
-        self._instances, self._boxes = aligned_zeros(0, INSTANCE), aligned_zeros(0, BOXES)
 
-    def scene(self, world: World) -> Scene:
-        """The world as it is now. Its arrays are used again by the next call."""
+    def scene(self, world: World, room: SceneRoom | None = None) -> Scene:
+        """The world as it is now. Its arrays are used again by the next call with the same room."""
+        room = room or world.resource(SceneRoom)
         rows, geometry = world.rows(Transform, Appearance), self.library.geometry
         entities, models = world.entities.entity_of, world[Appearance.model][rows]
         if len(unknown := rows[(models < 0) | (models >= len(geometry.models))]):
@@ -36,11 +44,11 @@ class Stage:
             )
         pieces = (geometry.models["end_piece"] - geometry.models["first_piece"])[models].sum()
         groups = -(-pieces // WIDTH)
-        if len(rows) > len(self._instances) or groups > len(self._boxes):
-            self._instances, self._boxes = (aligned_zeros(2 * len(rows), INSTANCE), aligned_zeros(2 * groups, BOXES))
+        if len(rows) > len(room.instances) or groups > len(room.boxes):
+            room.instances, room.boxes = (aligned_zeros(2 * len(rows), INSTANCE), aligned_zeros(2 * groups, BOXES))
         viewers = world.rows(Transform, Gaze)
         somewhere = world[Transform.position][viewers[0]] if len(viewers) else np.zeros(3)
-        scene = Scene(geometry, self._instances[: len(rows)], self._boxes[:groups], self._setting(somewhere))
+        scene = Scene(geometry, room.instances[: len(rows)], room.boxes[:groups], self._setting(somewhere))
 
         place_instances(scene, rows, entities, world.table(Transform), world.table(Appearance), _codes(world, rows))
         bodies = world.rows(Transform, Appearance, Body)

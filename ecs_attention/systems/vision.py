@@ -7,12 +7,14 @@ from numpy.typing import NDArray
 
 from ecs_attention.compiled.arrays import sliced
 from ecs_attention.compiled.kernel import Table
-from ecs_attention.components import AGENT, Blink, FalseColour, Fixation, Gaze, Transform, Vision
-from ecs_attention.ecs.schedule import System
+from ecs_attention.components import AGENT, Blink, Curiosity, FalseColour, Fixation, Gaze, Transform, Vision
+from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
+from ecs_attention.models.attention import Seen
 from ecs_attention.models.gaze.blinks import SHUT
 from ecs_attention.models.memory.recognition import Observers, recognise_all
+from ecs_attention.models.saliency.maps import begin_maps, blank_maps
 from ecs_attention.models.vision.cameras import aim_cameras
 from ecs_attention.models.vision.contract import CAMERA, IMAGE_SIZES
 from ecs_attention.models.vision.cpu import CpuRenderer
@@ -20,48 +22,56 @@ from ecs_attention.models.vision.gl import GlRenderer
 from ecs_attention.models.vision.gl_context import NoGLError, gl_device, is_software
 from ecs_attention.models.vision.renderer import Renderer
 from ecs_attention.systems.memory import bring_up_to_date, minds
-from ecs_attention.systems.shared import Snapshots
+from ecs_attention.systems.shared import Room, Sight, SnapshotCount
+from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.stage import Stage
+from ecs_attention.views import Views
 
 RendererName = Literal["auto", "gl", "cpu"]
 Quality = Literal["full", "fast"]
 
 
-class VisionSystem(System):
+class VisionSystem(EveryTick):
     """An agent takes a snapshot when a fixation begins and at intervals during a long one; never in mid-saccade
     or with shut eyes."""
 
-    def __init__(self, renderer: Renderer) -> None:
-        self.renderer = renderer
-
     def update(self, sim: World, dt: float) -> None:
-        snapshots, rows, now = sim.resource(Snapshots), sim.rows(*AGENT), sim.time
+        sight, rows, now = sim.resource(Sight), sim.rows(*AGENT), sim.time
         seen, next_due = sim[Fixation.seen], sim[Vision.next_snapshot]
         able = (sim[Fixation.start][rows] <= now) & (sim[Blink.eyelid][rows] < SHUT)
-        rows = snapshots.rows = rows[able & (~seen[rows] | (next_due[rows] <= now))]
+        rows = rows[able & (~seen[rows] | (next_due[rows] <= now))]
         if len(rows):
             bring_up_to_date(sim, rows)
-            self.see(sim, snapshots)
+            with_images, sight.images_wanted = sight.images_wanted, False
+            sight.snapshots = take_snapshots(sim, rows, sight.room, with_images)
             # Counted from when it was due rather than from the tick, so that the tick rate does not matter.
             was_due = np.where(seen[rows], next_due[rows], sim[Fixation.start][rows])
             next_due[rows] = np.maximum(was_due, now - dt) + sim[Vision.interval][rows]
             sim[Vision.last_snapshot][rows] = now
-            sim[Vision.last_direction][rows] = snapshots.cameras["axes"][:, 2]
-            snapshots.total += len(rows)
+            sim[Vision.last_direction][rows] = sight.snapshots.cameras["axes"][:, 2]
+            sim.resource(SnapshotCount).total += len(rows)
 
-    def see(self, sim: World, snapshots: Snapshots) -> None:
-        """Render and recognise for the snapshots' rows, changing nothing in the world."""
-        rows = snapshots.rows
-        snapshots.cameras, snapshots.id_size = cameras(sim, rows), self.renderer.size // 2
-        scene = sim.resource(Stage).scene(sim)
-        snapshots.percept_room = self.renderer.perceive(scene, snapshots.cameras, snapshots.percept_room)
-        snapshots.percepts = sliced(snapshots.percept_room, slice(len(rows)))
-        tables = sim.table(Vision), sim.table(Fixation), sim.table(FalseColour)
-        observers = Observers(*tables, sim.entities.row_of)
-        recognise_all(minds(sim, rows), rows, observers, snapshots.cameras, snapshots.percepts, sim.time)
 
-    def close(self) -> None:
-        self.renderer.close()
+def take_snapshots(world: World, rows: NDArray[np.int64], room: Room, with_images: bool) -> Snapshots:
+    """Render and recognise, changing nothing in the world. Without images now, they are drawn again if asked for."""
+    sight, aimed, scene = world.resource(Sight), cameras(world, rows), world.resource(Stage).scene(world, room.scene)
+    frames = sight.renderer.blank_frames(len(rows)) if with_images else None
+    room.percepts = sight.renderer.perceive(scene, aimed, room.percepts, frames)
+    if len(rows) > len(room.maps.saliency):
+        room.maps = blank_maps(2 * len(rows))
+    percepts, maps = sliced(room.percepts, slice(len(rows))), sliced(room.maps, slice(len(rows)))
+    observers = Observers(world.table(Vision), world.table(Fixation), world.table(FalseColour), world.entities.row_of)
+    recognise_all(minds(world, rows), rows, observers, aimed, percepts, world.time)
+    begin_maps(maps, percepts, rows, world.table(Curiosity))
+    room.cameras = aimed
+
+    def draw() -> Views:
+        if room.cameras is not aimed:
+            raise InputError("these snapshots are of an earlier tick; ask for their views before the next")
+        sight.images_wanted |= room is sight.room
+        return Views(frames or sight.renderer.render(scene, aimed), aimed)
+
+    return Snapshots(Seen(rows, aimed, percepts, maps), world.ids(rows), draw)
 
 
 def cameras(world: World, rows: NDArray[np.int64]) -> Table:

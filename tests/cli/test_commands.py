@@ -11,24 +11,10 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from ecs_attention.cli.main import main
-
 COMMAND = [sys.executable, "-m", "ecs_attention"]
 NO_GL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json", "DISPLAY": ""}
 TABLES = ("entities", "poses", "fixations", "events")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="hides GL the way Linux allows")
-
-
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def call(line):
-        status = main(line.split())
-        out, err = capsys.readouterr()
-        return status, out, [each for each in err.splitlines() if not each.startswith("Compiling")]
-
-    return call
 
 
 def in_subprocess(line, folder, **environment):

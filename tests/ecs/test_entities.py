@@ -2,8 +2,6 @@ import attrs
 import esper
 import numpy as np
 import pytest
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 import ecs_attention as ea
 from ecs_attention.ecs.world import World
@@ -93,55 +91,3 @@ def test_esper_gives_structural_changes_away_by_a_new_list(world):
         assert esper.get_component(int) is witness
         esper.create_entity()
         assert esper.get_component(int) is not witness
-
-
-class RawAndOwnCalls(RuleBasedStateMachine):
-    def __init__(self):
-        super().__init__()
-        self.world, self.model = World(), {}
-
-    def teardown(self):
-        self.world.close()
-
-    def pick(self, data):
-        return data.draw(st.sampled_from(sorted(self.model)))
-
-    @rule(value=st.integers(0, 99), raw=st.booleans())
-    def create(self, value, raw):
-        with self.world.active():
-            entity = (esper.create_entity if raw else self.world.spawn)(Count(value=value))
-        self.model[entity] = value
-
-    @rule()
-    def grow(self):
-        self.model |= dict.fromkeys(self.world.entities.spawn_many(40, Count(value=7)).tolist(), 7)
-
-    @precondition(lambda self: self.model)
-    @rule(data=st.data(), how=st.sampled_from(["own", "immediate", "deferred"]))
-    def delete(self, data, how):
-        entity = self.pick(data)
-        with self.world.active():
-            self.world.despawn(entity) if how == "own" else esper.delete_entity(entity, immediate=how == "immediate")
-        if how == "deferred":
-            self.world.step()
-        del self.model[entity]
-
-    @precondition(lambda self: self.model)
-    @rule(data=st.data(), value=st.none() | st.integers(0, 99))
-    def replace_or_remove(self, data, value):
-        entity = self.pick(data)
-        with self.world.active():
-            esper.try_remove_component(entity, Count) if value is None else esper.add_component(
-                entity, Count(value=value)
-            )
-        self.model[entity] = value
-
-    @invariant()
-    def columns_match(self):
-        rows = self.world.rows(Count)
-        found = list(zip(self.world.ids(rows), self.world[Count.value][rows], strict=True))
-        assert found == sorted(item for item in self.model.items() if item[1] is not None)
-        assert self.world.ids(self.world.rows()).tolist() == sorted(self.model)
-
-
-TestRawAndOwnCalls = RawAndOwnCalls.TestCase

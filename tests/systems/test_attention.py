@@ -6,7 +6,6 @@ from scipy.spatial.transform import Rotation
 
 import ecs_attention as ea
 from ecs_attention.models.saliency.maps import FULL_MOTION
-from ecs_attention.systems.shared import Snapshots
 from tests.references import saliency as reference
 from tests.scenes import EYES, INCURIOUS, add_agent, add_room, add_wall, watch, write_walk
 
@@ -176,7 +175,7 @@ def test_no_snapshot_is_taken_in_mid_saccade_or_with_shut_eyes(new_sim):
 
     class Spy(ea.System):
         def update(self, sim, dt):
-            rows = sim.resource(Snapshots).rows
+            rows = sim.snapshots.rows
             states.extend(zip(sim[ea.Blink.eyelid][rows], sim.time - sim[ea.Fixation.start][rows], strict=True))
 
     sim.add_system(Spy(), after=ea.VisionSystem)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import attrs
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.formats.images import read_image
 from ecs_attention.formats.meshes import read_mesh
+from ecs_attention.formats.world.reading import structure
 from ecs_attention.formats.world.spec import Part, Prop
 from ecs_attention.scene.body import Paint
 from ecs_attention.scene.detail import Level
@@ -29,6 +30,17 @@ class Assets:
         self.models: dict[Hashable, int] = {}  # numbers in the library
         self._meshes: dict[tuple[Path, str], dict[str, list[Surface]]] = {}
         self._images: dict[Path, NDArray[np.uint8]] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        props = {
+            name: attrs.asdict(each, filter=lambda _, value: value is not None) for name, each in self.props.items()
+        }
+        return {"folder": self.folder, "props": props, "models": self.models}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Assets.__init__(self)
+        self.folder, self.models = state["folder"], state["models"]
+        self.props = {name: structure(each, Prop) for name, each in state["props"].items()}
 
     def path(self, name: str) -> Path:
         return self.folder / Path(name.replace("\\", "/")).expanduser()

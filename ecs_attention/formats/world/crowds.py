@@ -1,49 +1,53 @@
 """Spawning what a `[[crowds]]` table describes: people who stand, or who replay recorded trajectories."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.components import AGENT, Gaze, Track, Transform
-from ecs_attention.ecs.columns import Column
-from ecs_attention.ecs.random import generator
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.formats.trajectories import read_trajectories
 from ecs_attention.formats.world.assets import Assets
+from ecs_attention.formats.world.extensions import component_values
+from ecs_attention.formats.world.memory_rules import rule_set
 from ecs_attention.formats.world.placing import standing_places
 from ecs_attention.formats.world.reading import located
 from ecs_attention.formats.world.spec import Crowd
-from ecs_attention.formats.world.traits import Streams, draw_numbers, draw_traits
+from ecs_attention.formats.world.traits import SpawnedSoFar, Streams, draw_numbers, draw_traits, streams
 from ecs_attention.formats.world.values import MAX_AGENTS, Distribution, Number
 from ecs_attention.models.movement import KEYFRAME, steady_headings
-from ecs_attention.systems.population import Arrivals, Names, Timetable, spawn_agents
+from ecs_attention.systems.memory_access import MemoryAccess, rule_values
+from ecs_attention.systems.population import Arrivals, Key, Names, Timetable, Values, for_each, spawn_agents
 
 _ANY_HEADING = Distribution(min=Number(-180), max=Number(180))
 
 
-class _CrowdsSoFar:
-    count = 0
+Traits = Callable[[int, NDArray[np.float64] | None], dict[Key, Any]]  # from a count, and any recorded heights
 
 
-def spawn_crowd(world: World, spec: Crowd) -> None:
-    so_far = world.resource(_CrowdsSoFar)
+def spawn_crowd(world: MemoryAccess, spec: Crowd, extra: Values) -> None:
+    so_far = world.resource(SpawnedSoFar)
+    own = streams(world, f"crowd {so_far.crowds}")
 
-    def streams(purpose: str) -> np.random.Generator:
-        return generator(world.seed, f"crowd {so_far.count} {purpose}")
+    def traits(count: int, heights: NDArray[np.float64] | None) -> dict[Key, Any]:
+        rules = {} if spec.memory_rules is None else rule_values(world, rule_set(spec.memory_rules, world.common_rules))
+        drawn = draw_traits(spec, count, own, heights) | component_values(world, spec.components, count, own)
+        return for_each(rules, count) | drawn | for_each(extra, count)
 
     if spec.trajectories is None:
-        _stand(world, spec, spec.count or 0, streams)
+        _stand(world, spec, spec.count or 0, own, traits)
     else:
-        _replay(world, spec, spec.trajectories, streams)
-    so_far.count += 1
+        _replay(world, spec, spec.trajectories, traits)
+    so_far.crowds += 1
 
 
-def _stand(world: World, spec: Crowd, count: int, streams: Streams) -> None:
+def _stand(world: World, spec: Crowd, count: int, streams: Streams, traits: Traits) -> None:
     if count + len(world.rows(*AGENT)) > MAX_AGENTS:
         raise InputError(f"count would bring the world to more than {MAX_AGENTS:,} agents; have fewer")
-    values = draw_traits(spec, count, streams)
+    values = traits(count, None)
     x, y, z = spec.area[0] if spec.area else spec.position or (0.0, 0.0, 0.0)
     positions = np.tile([x, y, z + spec.floor], (count, 1))
     if spec.area is not None:
@@ -61,7 +65,7 @@ def _stand(world: World, spec: Crowd, count: int, streams: Streams) -> None:
     )
 
 
-def _replay(world: World, spec: Crowd, file: str, streams: Streams) -> None:
+def _replay(world: World, spec: Crowd, file: str, traits: Traits) -> None:
     """The file's time `start` is now. People are named by their ids in the file."""
     recorded = read_trajectories(world.resource(Assets).path(file), unit=spec.unit, frame_rate=spec.frame_rate)
     first, end, count = recorded.starts[:-1], recorded.starts[1:], len(recorded.ids)
@@ -75,7 +79,7 @@ def _replay(world: World, spec: Crowd, file: str, streams: Streams) -> None:
     if leaves.max() < world.time:
         raise InputError(f"start is {spec.start:g} s, but the last person leaves at {recorded.time.max():g} s")
 
-    values: dict[Column[Any, Any], NDArray[Any]] = draw_traits(spec, count, streams, recorded.heights)
+    values = traits(count, recorded.heights)
     timetable = world.resource(Timetable)
     offset = timetable.keyframes.append(frames)
     values |= {Track.first: first + offset, Track.end: end + offset, Track.leaves_at: leaves}

@@ -10,18 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.components import Appearance, Flash, Track, Transform
-from ecs_attention.ecs.columns import Column
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.formats.world.assets import Assets, angles, stretch
+from ecs_attention.formats.world.extensions import component_values
 from ecs_attention.formats.world.placing import Obstacles
 from ecs_attention.formats.world.spec import Object, Path
+from ecs_attention.formats.world.traits import SpawnedSoFar, streams
 from ecs_attention.formats.world.values import MAX_OBJECTS, Colour
 from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.detail import Level
 from ecs_attention.scene.mesh import Surface
 from ecs_attention.scene.shapes import placement
-from ecs_attention.systems.population import Names, Timetable, spawn_objects
+from ecs_attention.systems.population import Key, Names, Timetable, Values, spawn_objects
 from ecs_attention.systems.stage import Stage
 
 _GREY = (0.7, 0.7, 0.7)
@@ -33,7 +34,7 @@ class _Model(NamedTuple):
     centre: NDArray[np.float64]  # of a node that is split off, in its mesh
 
 
-def spawn_object(world: World, spec: Object) -> list[int]:
+def spawn_object(world: World, spec: Object, extra: Values) -> list[int]:
     """One entity for each copy, and for each node of a mesh that is split."""
     type_name = spec.type or spec.prop or spec.shape or PurePath(str(spec.mesh)).stem
     places = _places(spec)
@@ -42,7 +43,7 @@ def spawn_object(world: World, spec: Object) -> list[int]:
         raise InputError(f"would bring the world to more than {MAX_OBJECTS:,} entities; make fewer copies")
     plain = Colour((1.0, 1.0, 1.0) if spec.shape is None or spec.texture else _GREY)
     roll, tilt, heading = angles(spec)
-    values: dict[Column[Any, Any], Any] = {
+    values: dict[Key, Any] = {
         Transform.heading: heading,
         Transform.tilt: tilt,
         Transform.roll: roll,
@@ -59,11 +60,15 @@ def spawn_object(world: World, spec: Object) -> list[int]:
     if spec.path:
         values |= _tracks(world, spec.path, places, heading)
 
+    so_far = world.resource(SpawnedSoFar)
+    own = partial(component_values, world, spec.components, len(places))
     names, entities = _names(world, spec.name, type_name, len(places)), []
     turn = placement(rotation=angles(spec), scale=stretch(spec))[:3, :3]
     for model in models:
         values |= {Appearance.model: model.number, Transform.position: places + turn @ model.centre}
+        values |= {**own(streams(world, f"object {so_far.objects}{model.suffix}")), **extra}
         entities += spawn_objects(world, [name + model.suffix for name in names], type_name, values).tolist()
+    so_far.objects += 1
     return entities
 
 
@@ -90,7 +95,7 @@ def _models(world: World, spec: Object) -> Iterator[_Model]:
         if key not in assets.models:
             levels = build()
             assets.models[key] = library.add_levels(levels) if len(levels) > 1 else library.add(levels[0].mesh)
-            obstacles.meshes[assets.models[key]] = levels[0].mesh
+            obstacles.add(assets.models[key], levels[0].mesh)
         return assets.models[key]
 
     if spec.split:
@@ -119,7 +124,7 @@ def _names(world: World, name: str | None, type_name: str, count: int) -> list[s
     return world.resource(Names).fresh(type_name, count)
 
 
-def _tracks(world: World, path: Path, places: NDArray[np.float64], heading: float) -> dict[Column[Any, Any], Any]:
+def _tracks(world: World, path: Path, places: NDArray[np.float64], heading: float) -> dict[Key, Any]:
     """The points of a path count from the object's position. Copies along one path are spread evenly."""
     points: NDArray[np.float64] = np.array(path.points)
     back = {"loop": points[:1], "bounce": points[-2::-1]}.get(path.mode, points[:0])

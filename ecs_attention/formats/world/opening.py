@@ -10,16 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.errors import InputError
+from ecs_attention.formats.plugins import Offered
 from ecs_attention.formats.world.assets import Assets
 from ecs_attention.formats.world.bundled import find_world
 from ecs_attention.formats.world.crowds import spawn_crowd
+from ecs_attention.formats.world.extensions import add_system, recorded_column, running
+from ecs_attention.formats.world.memory_rules import rule_set
 from ecs_attention.formats.world.objects import spawn_object
-from ecs_attention.formats.world.reading import located, override, place_of, read_toml, structure
+from ecs_attention.formats.world.reading import Spec, located, override, place_of, read_toml, structure
 from ecs_attention.formats.world.resizing import with_agents
 from ecs_attention.formats.world.spec import Crowd, Object, WorldFile
+from ecs_attention.remembering.rule_sets import RuleSet
 from ecs_attention.scene.lighting import Lighting
-from ecs_attention.simulation import Simulation
+from ecs_attention.simulation import Plugins, Simulation
+from ecs_attention.systems.memory_access import rule_values
 from ecs_attention.systems.movement import follow_timetable
+from ecs_attention.systems.population import Key, values_of
 from ecs_attention.systems.stage import Stage
 
 Opened = TypeVar("Opened", bound=Simulation)
@@ -27,7 +33,11 @@ _PATH_KEYS = ("mesh", "texture", "trajectories")
 
 
 def open_world(
-    make: Callable[[float], Opened], world: str | PathLike[str], agents: int | None, overrides: Mapping[str, Any]
+    make: Callable[[float], Opened],
+    world: str | PathLike[str],
+    agents: int | None,
+    overrides: Mapping[str, Any],
+    plugins: Plugins,
 ) -> Opened:
     """`make` takes the tick rate and gives an empty simulation."""
     path = find_world(world)
@@ -39,28 +49,47 @@ def open_world(
         if not spec.objects and not spec.crowds:
             raise InputError("has no [[objects]] and no [[crowds]]; `ecs-attention worlds pub` copies an example")
         spec = spec if agents is None else with_agents(spec, agents)
+    (offered := Offered()).add(plugins)
     sim = make(spec.rate)
     try:
+        sim.resources[Offered] = offered
         sim.source = {"file": str(world), **attrs.asdict(spec, filter=lambda _, value: value is not None)}
         assets = sim.resource(Assets)
-        assets.folder, assets.props = path.parent, spec.props
+        assets.folder, assets.props = path.parent.absolute(), spec.props
         sim.resource(Stage).lighting = Lighting(**attrs.asdict(spec.light, recurse=False))
+        if spec.memory_rules is not None:
+            with located(world):
+                sim.use_memory_rules(rule_set(spec.memory_rules, sim.common_rules))
         for index, each in enumerate(spec.objects):
             with located(f"{world}: {place_of('objects', index, each.name)}"):
-                spawn_object(sim, each)
+                spawn_object(sim, each, {})
         for index, crowd in enumerate(spec.crowds):
             with located(f"{world}: {place_of('crowds', index, crowd.name)}"):
-                spawn_crowd(sim, crowd)
+                spawn_crowd(sim, crowd, {})
         follow_timetable(sim, 0.0)
+        with located(world):
+            extend(sim, spec)
     except BaseException:
         sim.close()
         raise
     return sim
 
 
+def extend(sim: Simulation, spec: WorldFile) -> None:
+    """Systems come last, so that they find the world ready."""
+    for index, each in enumerate(spec.systems):
+        with located(place_of("systems", index, each.name)):
+            add_system(sim, each)
+    with located("remove_systems"):
+        for name in spec.remove_systems:
+            sim.remove_system(running(sim, name))
+    with located("record"):
+        sim.recorded += [recorded_column(sim, name) for name in spec.record]
+
+
 def add_object(sim: Simulation, keys: Mapping[str, Any]) -> int:
     with located("add_object"):
-        entities = spawn_object(sim, structure(_from_here(keys), Object))
+        entities = spawn_object(sim, *_described(sim, keys, Object))
     follow_timetable(sim, sim.time)
     return entities[0] if entities else 0
 
@@ -68,14 +97,23 @@ def add_object(sim: Simulation, keys: Mapping[str, Any]) -> int:
 def add_crowd(sim: Simulation, keys: Mapping[str, Any]) -> NDArray[np.int64]:
     before = sim.agents
     with located("add_crowd"):
-        spawn_crowd(sim, structure(_from_here(keys), Crowd))
+        spawn_crowd(sim, *_described(sim, keys, Crowd))
     follow_timetable(sim, sim.time)
     return np.setdiff1d(sim.agents, before)
 
 
-def _from_here(keys: Mapping[str, Any]) -> dict[str, Any]:
-    """A path given in Python counts from the working directory, not from the world file."""
-    return {
-        key: Path(value).expanduser().absolute() if key in _PATH_KEYS and isinstance(value, str | PathLike) else value
-        for key, value in keys.items()
-    }
+def _described(sim: Simulation, keys: Mapping[str, Any], kind: type[Spec]) -> tuple[Spec, dict[Key, Any]]:
+    """In Python, paths count from the working directory, and components and memory rules may be instances."""
+    table = dict(keys)
+    extra: dict[Key, Any] = {}
+    for key, value in keys.items():
+        if key in _PATH_KEYS and isinstance(value, str | PathLike):
+            table[key] = Path(value).expanduser().absolute()
+        elif key == "components" and isinstance(value, list | tuple):
+            extra |= {column: each for component in table.pop(key) for column, each in values_of(component).items()}
+        elif key == "memory_rules" and isinstance(value, RuleSet) and kind is Crowd:
+            own = {f"Memory.{name}" for name in keys.get("memory", ())}
+            extra |= {
+                column: each for column, each in rule_values(sim, table.pop(key)).items() if str(column) not in own
+            }
+    return structure(table, kind), extra

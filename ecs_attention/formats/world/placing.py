@@ -26,7 +26,10 @@ class Obstacles:
     """The meshes behind the library's models, kept to find standing room."""
 
     def __init__(self) -> None:
-        self.meshes: dict[int, Mesh] = {}
+        self.meshes: dict[int, list[tuple[NDArray[np.float32], bool]]] = {}  # each surface's corners, and if convex
+
+    def add(self, model: int, mesh: Mesh) -> None:
+        self.meshes[model] = [(surface.corners, surface.convex) for surface in mesh]
 
 
 def standing_places(
@@ -65,11 +68,11 @@ def _footprints(world: World, area: Any, floor: float) -> Iterator[Any]:
         matrix = placement(
             transform["position"], [transform[key] for key in ("roll", "tilt", "heading")], transform["scale"]
         )
-        for surface in meshes.get(world[Appearance.model][row], ()):
-            corners = surface.corners @ matrix[:3, :3].T + matrix[:3, 3]
+        for own, is_convex in meshes.get(world[Appearance.model][row], ()):
+            corners = own @ matrix[:3, :3].T + matrix[:3, 3]
             lows, highs = corners.min(axis=1), corners.max(axis=1)
             in_the_way = (lows[:, 2] < floor + _HEAD) & (highs[:, 2] > floor + _KNEE)
-            if surface.convex and in_the_way.any():
+            if is_convex and in_the_way.any():
                 yield shapely.convex_hull(shapely.multipoints(corners[..., :2].reshape(-1, 2)))
             else:
                 nearby = (lows[:, :2] < high).all(axis=1) & (highs[:, :2] > low).all(axis=1)

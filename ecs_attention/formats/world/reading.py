@@ -1,7 +1,7 @@
 """From a world file's text to its checked description, or to one line that says what is wrong and where."""
 
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -14,11 +14,12 @@ from cattrs.errors import AttributeValidationNote, ForbiddenExtraKeysError, Iter
 from cattrs.gen import make_dict_structure_fn
 
 from ecs_attention.errors import InputError, suggestion
-from ecs_attention.formats.world.spec import Repeat
+from ecs_attention.formats.world.spec import MemoryRules, Repeat, SystemUse
 from ecs_attention.formats.world.values import CHECKS, Distribution, word
 
 MAX_BYTES = 50_000_000
 Spec = TypeVar("Spec")
+_BARE_KEYS = {MemoryRules: "preset", SystemUse: "name"}  # the key that a name in place of the table stands for
 
 
 @contextmanager
@@ -67,6 +68,10 @@ def override(document: dict[str, Any], key: str, value: Any) -> None:
     at: Any = document
     with located(f"cannot set {key}"):
         for step in steps:
+            if isinstance(at, dict) and step.lower() == "memory_rules" and isinstance(at.get("memory_rules"), str):
+                at["memory_rules"] = {"preset": at["memory_rules"]}
+            elif isinstance(at, list) and isinstance(at[index := _index(at, step)], str):
+                at[index] = {"name": at[index]}
             at = at.setdefault(step.lower(), {}) if isinstance(at, dict) else at[_index(at, step)]
         at[last.lower() if isinstance(at, dict) else _index(at, last)] = _lower_keys(value)
 
@@ -76,12 +81,13 @@ def _index(items: Any, step: str) -> int:
         raise InputError(f"what comes before {step!r} is a single value, with nothing inside it")
     names = {str(index): index for index in range(len(items))}
     names |= {str(item["name"]): index for index, item in enumerate(items) if isinstance(item, dict) and "name" in item}
+    names |= {item: index for index, item in enumerate(items) if isinstance(item, str)}
     if step not in names:
         raise InputError(f"there is no {step!r}: {suggestion(step, names)}")
     return names[step]
 
 
-def structure(document: Mapping[str, Any], kind: type[Spec]) -> Spec:
+def structure(document: Any, kind: type[Spec]) -> Spec:
     try:
         return _converter().structure(document, kind)
     except cattrs.BaseValidationError as error:
@@ -123,6 +129,8 @@ def _checking_shape(factory: Callable[..., Any]) -> Callable[[Any, Any], Any]:
             value = value.tolist() if hasattr(value, "tolist") else value
             if kind is Distribution and not isinstance(value, dict):
                 value = {"choice": [value]}
+            elif kind in _BARE_KEYS and isinstance(value, str):
+                value = {_BARE_KEYS[kind]: value}
             elif kind == list[Repeat] and isinstance(value, dict):
                 value = [value]
             if not isinstance(value, wanted):

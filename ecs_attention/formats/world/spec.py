@@ -1,6 +1,6 @@
 """What a world file may say. docs/world-files.md explains each key."""
 
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import attrs
 
@@ -11,6 +11,8 @@ from ecs_attention.scene.lighting import Lighting
 
 _ORIGIN, _ONE = Point((0.0, 0.0, 0.0)), Size((1.0, 1.0, 1.0))
 _LIGHT = Lighting()
+Components: TypeAlias = dict[str, dict[str, Any]]  # users' own: fields by class
+_Trace: TypeAlias = Literal["hold", "decay", "strengthen"]
 
 
 def _one_of(spec: Any, *keys: str) -> None:
@@ -113,6 +115,7 @@ class Object(Part):
     repeat: list[Repeat] | None = None
     path: Path | None = None
     flash: Flashing | None = None
+    components: Components = attrs.Factory(dict)
 
     def __attrs_post_init__(self) -> None:
         _one_of(self, "shape", "mesh", "prop")
@@ -122,6 +125,43 @@ class Object(Part):
             _one_of(self, "colour", "colours")
         if self.split and self.path:
             raise InputError("cannot both split and follow a path; remove one")
+
+
+@attrs.frozen(kw_only=True)
+class Case:
+    sensory: _Trace | None = None
+    short: _Trace | None = None
+    long: _Trace | None = None
+    rehearsal: Number | None = None
+    learning: Number | None = None
+    doubt: Number | None = None
+
+
+@attrs.frozen(kw_only=True)
+class MemoryRules:
+    """A bare name stands for its preset."""
+
+    preset: Literal["default", "thesis", "paper"] | None = None
+    decay: Any = None
+    exponent: Number | None = None
+    displacement: Any = None
+    cases: dict[Any, Case] = attrs.Factory(dict)
+
+
+@attrs.frozen(kw_only=True)
+class SystemUse:
+    """A bare name stands for its `name`."""
+
+    name: str
+    before: str | None = None
+    after: str | None = None
+    replaces: str | None = None
+    every: Positive | None = None
+    settings: dict[str, Any] = attrs.Factory(dict)
+
+    def __attrs_post_init__(self) -> None:
+        if self.replaces and (self.before or self.after):
+            raise InputError("takes the place of the system that it replaces; remove before and after")
 
 
 @attrs.frozen(kw_only=True)
@@ -152,6 +192,8 @@ class Crowd:
     gaze: dict[str, Distribution] = attrs.Factory(dict)
     blink: dict[str, Distribution] = attrs.Factory(dict)
     curiosity: dict[str, Distribution] = attrs.Factory(dict)
+    memory_rules: MemoryRules | None = None
+    components: Components = attrs.Factory(dict)
 
     def __attrs_post_init__(self) -> None:
         _one_of(self, "count", "trajectories")
@@ -186,6 +228,10 @@ class WorldFile:
     props: dict[str, Prop] = attrs.Factory(dict)
     objects: list[Object] = attrs.Factory(list)
     crowds: list[Crowd] = attrs.Factory(list)
+    memory_rules: MemoryRules | None = None
+    systems: list[SystemUse] = attrs.Factory(list)
+    remove_systems: list[str] = attrs.Factory(list)
+    record: list[str] = attrs.Factory(list)
 
     def __attrs_post_init__(self) -> None:
         check_rate(self.rate)

@@ -11,16 +11,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.components import Attention, Blink, Body, Curiosity, Gaze, Memory, Transform, Vision
-from ecs_attention.ecs.columns import Bool, Column, Component, Int, parameters
+from ecs_attention.ecs.columns import Bool, Choice, Column, Component, Float, Int, Vector, parameters
+from ecs_attention.ecs.random import generator
+from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.formats.world.reading import located
 from ecs_attention.formats.world.spec import Crowd
-from ecs_attention.formats.world.values import CHECKS, Colour, Distribution, Number, number
+from ecs_attention.formats.world.values import CHECKS, Colour, Distribution, Number, Point, number
+from ecs_attention.systems.population import Key
 
 Streams = Callable[[str], np.random.Generator]
 
 SECTIONS: dict[str, type[Component]] = {
     kind.__name__.lower(): kind for kind in (Vision, Attention, Memory, Gaze, Blink, Curiosity)
+}
+_STATED: dict[type, Callable[[Any], Any]] = {  # the columns whose values are never drawn between two others
+    Bool: CHECKS[bool],
+    Choice: lambda value: CHECKS[str](value).lower(),
+    Vector: CHECKS[Point],
 }
 _HEIGHTS = (0.5, 2.5)
 _HEIGHT = Distribution(mean=Number(1.71), sd=Number(0.09), min=Number(1.45), max=Number(2.0))
@@ -33,16 +41,26 @@ _TROUSERS = "#232a3d #36466b #2a2a2a #5a5146 #8a7c62 #4a4f55"
 _SHOES = "#1c1a19 #3b2a1e #d8d6d0"
 
 
+class SpawnedSoFar:
+    """How many tables of each sort, which gives each its own random streams."""
+
+    crowds = objects = 0
+
+
+def streams(world: World, owner: str) -> Streams:
+    return lambda purpose: generator(world.seed, f"{owner} {purpose}")
+
+
 def draw_traits(
     spec: Crowd, count: int, streams: Streams, recorded_heights: NDArray[np.float64] | None = None
-) -> dict[Column[Any, Any], NDArray[Any]]:
+) -> dict[Key, NDArray[Any]]:
     """A recorded height is used where there is one, unless the crowd states heights."""
     with located("height"):
         heights = draw_numbers(spec.height or _HEIGHT, streams("height"), count, _HEIGHTS)
     if recorded_heights is not None and spec.height is None:
         heights = np.where(np.isnan(recorded_heights), heights, recorded_heights)
     girths = heights * streams("build").uniform(0.92, 1.1, count)
-    values: dict[Column[Any, Any], NDArray[Any]] = {Transform.scale: np.stack([girths, girths, heights], axis=1)}
+    values: dict[Key, NDArray[Any]] = {Transform.scale: np.stack([girths, girths, heights], axis=1)}
 
     wardrobe: list[tuple[Column[Any, Any], Sequence[Colour] | None, str]] = [
         (Body.skin, None, _SKINS),
@@ -64,7 +82,7 @@ def draw_traits(
             if name not in known:
                 raise InputError(f"{section} has an unknown key {name!r}: {suggestion(name, known)}")
             with located(f"{section}.{name}"):
-                values[known[name]] = _draw(known[name], distribution, streams(f"{section}.{name}"), count)
+                values[known[name]] = draw_column(known[name], distribution, streams(f"{section}.{name}"), count)
     return values
 
 
@@ -76,11 +94,16 @@ def draw_numbers(
     return distribution.draw(random, count, within).astype(np.float64)
 
 
-def _draw(
+def draw_column(
     column: Column[Any, Any], distribution: Distribution, random: np.random.Generator, count: int
 ) -> NDArray[Any]:
-    if column.choices or isinstance(column, Bool):
-        check = CHECKS[bool] if isinstance(column, Bool) else lambda value: column.checked(CHECKS[str](value).lower())
-        return Distribution(choice=[check(value) for value in distribution.stated()]).draw(random, count, (0, 0))
-    drawn = draw_numbers(distribution, random, count, column.within or (-math.inf, math.inf))
+    if type(column) in _STATED:
+        if not distribution.choice:
+            raise InputError("must be one value, or {choice = [...]}")
+        stated = [column.checked(_STATED[type(column)](value)) for value in distribution.choice]
+        return Distribution(choice=stated).draw(random, count, (0, 0))
+    if not isinstance(column, Float | Int):
+        raise InputError("cannot be set from a world file")
+    widest = 2**53 if isinstance(column, Int) else math.inf
+    drawn = draw_numbers(distribution, random, count, column.within or (-widest, widest))
     return drawn.round() if isinstance(column, Int) else drawn

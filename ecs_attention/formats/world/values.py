@@ -73,8 +73,8 @@ def _positive(value: Any) -> float:
     return number(value, 1e-6)
 
 
-def _count(value: Any) -> int:
-    if not number(value, 0, max(MAX_AGENTS, MAX_OBJECTS)).is_integer():
+def whole_number(value: Any, low: float = -(2**53), high: float = 2**53) -> int:
+    if not number(value, low, high).is_integer():
         raise InputError(f"must be a whole number, not {value}")
     return int(value)
 
@@ -132,7 +132,7 @@ CHECKS: dict[Any, Callable[[Any], Any]] = {
     Number: number,
     Positive: _positive,
     Share: lambda value: number(value, 0, 1),
-    Count: _count,
+    Count: lambda value: whole_number(value, 0, max(MAX_AGENTS, MAX_OBJECTS)),
     Point: _point,
     Place: lambda value: tuple(_numbers(value, (2, 3))),
     Size: _size,

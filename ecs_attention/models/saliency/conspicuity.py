@@ -99,9 +99,21 @@ def conspicuity_maps(retinas: Array, maps: Array, work: Workspace, worker: int, 
             _add_scaled(summed, _amplification(summed, CELLS, SUM_FLOOR), all_orientations)
         _hand_out(all_orientations, SUM_FLOOR, own, Channel.ORIENTATION.value, work.values)
 
-        for channel in range(IMAGE_CHANNELS, maps.shape[1]):
-            _take_in(own, channel, summed, work.values)
-            _hand_out(summed, 1.0, own, channel, work.values)
+        _amplify(own, IMAGE_CHANNELS, work)
+
+
+@kernel
+def amplify_maps(maps: Array, work: Workspace) -> None:
+    """Amplify (views, channels, 16, 16) in place."""
+    for first in range(0, len(maps), WIDTH):
+        _amplify(maps[first : first + WIDTH], 0, work)
+
+
+@inline
+def _amplify(maps: Array, first_channel: int, work: Workspace) -> None:
+    for channel in range(first_channel, maps.shape[1]):
+        _take_in(maps, channel, work.pyramids[_SUM], work.values)
+        _hand_out(work.pyramids[_SUM], 1.0, maps, channel, work.values)
 
 
 @routine

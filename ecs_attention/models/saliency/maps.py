@@ -11,7 +11,7 @@ from ecs_attention.compiled.lanes import load, store
 from ecs_attention.models.gaze.aims import Things
 from ecs_attention.models.saliency.conspicuity import Channel
 from ecs_attention.models.vision.cameras import ray
-from ecs_attention.models.vision.percepts import Percepts, patches_of
+from ecs_attention.models.vision.percepts import Percepts, patches_of, stimuli_of
 from ecs_attention.models.vision.stimuli import CELLS
 
 FULL_MOTION = 60.0  # degrees a second times square degrees, at which motion has its whole weight
@@ -25,7 +25,7 @@ class Maps(NamedTuple):
     saliency: Array  # their weighted sum
     uncertainty: Array  # the pixel-weighted mean over the recognised objects in a cell; 0 with none
     novelty: Array  # at least 1: more for unknown types and for what has just appeared
-    attention: Array  # saliency * uncertainty * novelty, not normalised
+    gain: Array  # 1, but for users' systems. Attention is saliency * uncertainty * novelty * gain
 
 
 def blank_maps(views: int) -> Maps:
@@ -45,9 +45,6 @@ def paint_change(maps: Maps, percepts: Percepts, cameras: Table, things: Things,
         )
         pixel_area = math.degrees(2 * camera.tangent[0] / size) ** 2
         own_motion = things.motions[max(things.row_of[camera.viewer], 0)]
-        for row in range(CELLS):
-            store(motion, row, 0.0)
-            store(flicker, row, 0.0)
         for patch in patches_of(percepts, view):
             stimulus = percepts.stimuli[view, patch.stimulus]
             if not stimulus.recognised or things.row_of[stimulus.entity] < 0:
@@ -75,23 +72,35 @@ def _retinal_speed(camera: Record, patch: Record, velocity: Array, own: Array) -
 
 
 @kernel
-def combine(maps: Maps, percepts: Percepts, rows: Array, attentions: Table, curiosities: Table) -> None:
+def weigh_channels(maps: Maps, rows: Array, attentions: Table) -> None:
+    """Add the built-in channels to the saliency maps."""
     for view, row in enumerate(rows):
-        _paint_memory(maps, percepts, view, curiosities[row].novelty)
         attention = attentions[row]
         weights = (attention.intensity, attention.colour, attention.orientation, attention.motion, attention.flicker)
         for line in range(CELLS):
-            saliency = load(maps.channels, (view, 0, line)) * weights[0]
-            for channel in range(1, len(weights)):
+            saliency = load(maps.saliency, (view, line))
+            for channel in range(len(weights)):
                 saliency += load(maps.channels, (view, channel, line)) * weights[channel]
-            at = view, line
-            store(maps.saliency, at, saliency)
-            store(maps.attention, at, saliency * load(maps.uncertainty, at) * load(maps.novelty, at))
+            store(maps.saliency, (view, line), saliency)
+
+
+@kernel
+def begin_maps(maps: Maps, percepts: Percepts, rows: Array, curiosities: Table) -> None:
+    """Uncertainty and novelty from what is recognised; no saliency yet, and a gain of 1."""
+    for view, row in enumerate(rows):
+        _paint_memory(maps, percepts, view, curiosities[row].novelty)
+        for stimulus in stimuli_of(percepts, view):
+            stimulus.gain = 1
+        for line in range(CELLS):
+            store(maps.saliency, (view, line), 0.0)
+            store(maps.gain, (view, line), 1.0)
+            for channel in range(maps.channels.shape[1]):
+                store(maps.channels, (view, channel, line), 0.0)
 
 
 @inline
 def _paint_memory(maps: Maps, percepts: Percepts, view: int, novelty_gain: float) -> None:
-    uncertainty, novelty, pixels = maps.uncertainty[view], maps.novelty[view], maps.attention[view]
+    uncertainty, novelty, pixels = maps.uncertainty[view], maps.novelty[view], maps.gain[view]
     for row in range(CELLS):
         store(uncertainty, row, 0.0)
         store(novelty, row, 0.0)

@@ -39,7 +39,7 @@ def _draw_views(
     draws, canvas, digester = scratch
     digesting = len(percepts.summaries) > 0
     for view in range(worker, len(cameras), workers):
-        slot = 0 if digesting else view
+        slot = min(view, len(frames.image) - 1)
         rasterise(scene, cameras[view], draws, canvas, frames, slot)
         if digesting:
             digest(frames, slot, cameras[view], digester, percepts, view)

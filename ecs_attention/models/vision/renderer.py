@@ -22,18 +22,24 @@ class Renderer(ABC):
         self._no_percepts = blank_percepts(0)
         self._recycler = Recycler()
 
+    def blank_frames(self, views: int) -> Frames:
+        return blank_frames(views, self.size, self._recycler.empty)
+
     def render(self, scene: Scene, cameras: Table) -> Frames:
         """The whole images of every view."""
-        frames = blank_frames(len(cameras), self.size, self._recycler.empty)
+        frames = self.blank_frames(len(cameras))
         self._draw(scene, cameras, frames, None)
         return frames
 
-    def perceive(self, scene: Scene, cameras: Table, room: Percepts) -> Percepts:
-        """Digest every view, holding only a few views' images at a time. Returns `room`, or a larger one."""
+    def perceive(self, scene: Scene, cameras: Table, room: Percepts, frames: Frames | None = None) -> Percepts:
+        """Digest every view, holding only a few views' images at a time unless there are frames to keep them in.
+
+        Returns `room`, or a larger one.
+        """
         if len(cameras) > len(room.summaries):
             room = blank_percepts(len(cameras) * 3 // 2, room.stimuli.shape[1], room.patches.shape[1])
         while True:
-            self._draw(scene, cameras, None, room)
+            self._draw(scene, cameras, frames, room)
             summaries = room.summaries[: len(cameras)]
             stimuli, patches = summaries["stimuli"].max(initial=0), summaries["patches"].max(initial=0)
             if stimuli <= room.stimuli.shape[1] and patches <= room.patches.shape[1]:
@@ -49,7 +55,7 @@ class Renderer(ABC):
 
     @abstractmethod
     def _draw(self, scene: Scene, cameras: Table, frames: Frames | None, percepts: Percepts | None) -> None:
-        """Draw into whichever of the two is given."""
+        """Draw into whichever are given."""
 
     def _draw_list(self, worker: int, scene: Scene) -> DrawList:
         return self._draw_lists.get(worker, len(scene.boxes))

@@ -42,6 +42,8 @@ STIMULUS = np.dtype(
         # What the agent makes of it:
         ("kind", "i4"),
         ("uncertainty", "f4"),
+        ("gain", "f4"),  # on its share of attention, from users' systems
+        ("listed", "i4"),  # its place in the table that they read
         ("recognised", "?"),
         ("sensed", "?"),  # it found room in sensory memory
         ("attended", "?"),

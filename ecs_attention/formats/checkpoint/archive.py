@@ -1,0 +1,97 @@
+"""The file: a zip of one JSON document and the bytes of the arrays that it refers to."""
+
+import ast
+import json
+import math
+import os
+import uuid
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
+from numpy.typing import NDArray
+
+from ecs_attention.errors import InputError
+
+FORMAT = 1
+MAX_BYTES = 2**34  # once unpacked
+_MARK, _DOCUMENT, _ARRAYS = "ecs-attention-checkpoint", "state.json", "arrays.bin"
+DAMAGED = "is cut off or damaged; use an earlier checkpoint, or copy this one again"
+
+
+class ArraysOut:
+    def __init__(self) -> None:
+        self.parts: list[NDArray[np.uint8]] = []
+        self.size = 0
+
+    def add(self, array: NDArray[Any]) -> list[Any]:
+        """Returns what `ArraysIn.get` takes."""
+        self.parts.append(
+            np.ascontiguousarray(array).reshape(-1).view(np.uint8) if array.nbytes else np.zeros(0, np.uint8)
+        )
+        self.size += array.nbytes
+        return [repr(dtype_to_descr(array.dtype)), array.shape, self.size - array.nbytes]
+
+
+class ArraysIn:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def get(self, layout: str, shape: list[int], start: int) -> NDArray[Any]:
+        dtype = descr_to_dtype(ast.literal_eval(layout))
+        if not dtype.itemsize:
+            return np.zeros(shape, dtype)
+        return np.frombuffer(self._data, dtype, math.prod(shape), start).reshape(shape).copy()
+
+
+def write(path: Path, document: dict[str, Any], arrays: ArraysOut) -> None:
+    """Whatever goes wrong, the path holds either what it held or the whole new file."""
+    if path.is_dir() or (path.exists() and path.stat().st_size and not _looks_like_one(path)):
+        raise InputError("already exists, and is no checkpoint; choose another name")
+    text = json.dumps(document).encode()
+    if len(text) + arrays.size > MAX_BYTES:
+        raise InputError(f"would hold more than {MAX_BYTES // 2**30} GiB; have fewer agents or smaller meshes")
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with partial.open("xb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                archive.writestr(_MARK, str(FORMAT))
+                archive.writestr(_DOCUMENT, text)
+                with archive.open(_ARRAYS, "w", force_zip64=True) as member:
+                    for part in arrays.parts:
+                        member.write(part.data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read(path: Path) -> tuple[dict[str, Any], ArraysIn]:
+    if not path.is_file():
+        raise InputError("there is no such checkpoint")
+    if not _looks_like_one(path):
+        raise InputError("is no checkpoint; give a file that sim.save or `ecs-attention run` wrote")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"holds more than {MAX_BYTES // 2**30} GiB, which no checkpoint does")
+            if (version := int(archive.read(_MARK))) != FORMAT:
+                raise InputError(f"has format {version}, but this version reads only up to {FORMAT}; upgrade it")
+            return json.loads(archive.read(_DOCUMENT)), ArraysIn(archive.read(_ARRAYS))
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, OSError):
+        raise InputError(DAMAGED) from None
+
+
+def _looks_like_one(path: Path) -> bool:
+    """The mark is the name of the first member, so even a file that is cut off shows as much of it as it has."""
+    with path.open("rb") as file:
+        start = file.read(30 + len(_MARK))
+    return b"PK\x03\x04".startswith(start[:4]) and _MARK.encode().startswith(start[30:])

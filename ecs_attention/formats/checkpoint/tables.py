@@ -1,0 +1,70 @@
+"""Entities and their columns. Fields are matched by name, so a component may have gained some since."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.ecs import esper_state
+from ecs_attention.ecs.columns import Component, Slots, blank
+from ecs_attention.ecs.world import World
+from ecs_attention.errors import InputError
+from ecs_attention.formats.checkpoint.archive import ArraysIn, ArraysOut
+from ecs_attention.formats.checkpoint.naming import Naming
+
+
+def pack_tables(world: World, naming: Naming, arrays: ArraysOut) -> dict[str, Any]:
+    tables = []
+    for kind in world.entities.kinds():
+        rows = world.rows(kind)
+        records, slots = world.table(kind)[rows], {}
+        for each in _slots_of(kind):
+            owners, places = _in_use(rows, each.used(records))
+            slots[each.name] = arrays.add(world.entities.slots(each, 1)[owners, places])
+        packed = {"entities": arrays.add(world.ids(rows)), "records": arrays.add(records), "slots": slots}
+        tables.append({"component": naming.name_of(kind), **packed})
+    return {"entities": arrays.add(world.ids(world.rows())), "next_id": esper_state.next_id(), "tables": tables}
+
+
+def unpack_tables(world: World, packed: dict[str, Any], naming: Naming, arrays: ArraysIn) -> None:
+    world.entities.respawn(arrays.get(*packed["entities"]).tolist(), packed["next_id"])
+    for table in packed["tables"]:
+        kind, entities = naming.find(table["component"]), arrays.get(*table["entities"])
+        if not issubclass(kind, Component):
+            raise InputError(f"needs {kind.__name__} to be marked @ea.component, as it was when the run was saved")
+        world.entities.add_copies(entities.tolist(), blank(kind))
+        rows, records = world.rows_of(entities), fitted(arrays.get(*table["records"]), kind)
+        world.table(kind)[rows] = records
+        for each in _slots_of(kind):
+            stored, used = arrays.get(*table["slots"][each.name]), each.used(records)
+            entries = by_name(stored, np.zeros(len(stored), each.dtype), f"{kind.__name__}.{each.name}")
+            world.entities.slots(each, int(used.max(initial=1)))[_in_use(rows, used)] = entries
+
+
+def fitted(stored: NDArray[Any], kind: type[Component]) -> NDArray[Any]:
+    """Stored records of a component, as it is now."""
+    records = np.zeros(len(stored), kind.dtype)
+    records[:] = blank(kind).record()
+    return by_name(stored, records, kind.__name__)
+
+
+def by_name(stored: NDArray[Any], out: NDArray[Any], owner: str) -> NDArray[Any]:
+    """Nothing that was stored may be lost on the way."""
+    if stored.dtype.names is None or out.dtype.names is None:
+        if stored.shape != out.shape or not np.can_cast(stored.dtype, out.dtype):
+            raise InputError(f"holds {owner} as another type than it now has; change it back")
+        out[...] = stored
+    for name in stored.dtype.names or ():
+        if name not in (out.dtype.names or ()):
+            raise InputError(f"holds {owner}.{name}, which is no longer a field; put it back")
+        by_name(stored[name], out[name], f"{owner}.{name}")
+    return out
+
+
+def _slots_of(kind: type[Component]) -> list[Slots]:
+    return [each for each in vars(kind).values() if isinstance(each, Slots)]
+
+
+def _in_use(rows: NDArray[np.int64], counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The row and place of every slot that is."""
+    return np.repeat(rows, counts), np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
