@@ -15,7 +15,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast, overload
 
 import numba
 import platformdirs
@@ -44,13 +44,19 @@ def kernel(function: _Function) -> _Function:
         numba.config.CACHE_DIR = previous
 
 
-def users_kernel(function: _Function) -> _Function:
-    """Compile a function with Numba, to be given rows and columns. An index out of range raises IndexError.
+@overload
+def users_kernel(function: _Function, /) -> _Function: ...
+@overload
+def users_kernel(*, checked: bool) -> Callable[[_Function], _Function]: ...
+def users_kernel(function: Any = None, /, *, checked: bool = True) -> Any:
+    """Compile a function with Numba, to be given rows and columns. An index out of range raises IndexError,
+    unless `checked` is off: that is faster, but such an index then corrupts memory.
 
     It is compiled at its first call in each process, since Numba's cache would miss a change to a helper or to a
     constant in another file.
     """
-    return cast(_Function, numba.njit(nogil=True, error_model="numpy", boundscheck=True)(function))
+    compile_it = numba.njit(nogil=True, error_model="numpy", boundscheck=checked)
+    return compile_it if function is None else compile_it(function)
 
 
 def inline(function: _Function) -> _Function:

@@ -8,7 +8,7 @@ Invariants:
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 import esper
@@ -16,7 +16,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.ecs import esper_state
-from ecs_attention.ecs.columns import Component, Slots
+from ecs_attention.ecs.columns import Column, Component, Slots
+from ecs_attention.ecs.dense import Dense
 from ecs_attention.ecs.failures import no_entity
 from ecs_attention.errors import InputError
 
@@ -41,7 +42,7 @@ class Entities:
         self._present: dict[type[Component], NDArray[np.bool_]] = {}
         self._slots: dict[Slots, NDArray[Any]] = {}
         self._handles: dict[int, dict[type[Component], Component]] = {}
-        self._queries: dict[object, NDArray[np.int64]] = {}
+        self._queries: dict[object, Any] = {}
         self._witness: object = None
 
     def __len__(self) -> int:
@@ -56,16 +57,18 @@ class Entities:
         if previous == self._name:
             yield
             return
-        with ExitStack() as leaving:
-            leaving.callback(esper.switch_world, previous)
-            leaving.callback(self.check_raw_calls)
-            leaving.callback(esper.switch_world, self._name)
-            esper.switch_world(self._name)
+        esper.switch_world(self._name)
+        try:
+            yield
+        except KeyError:
+            esper_state.drop_false_holders()
+            raise
+        finally:
             try:
-                yield
-            except KeyError:
-                esper_state.drop_false_holders()
-                raise
+                esper.switch_world(self._name)
+                self.check_raw_calls()
+            finally:
+                esper.switch_world(previous)
 
     @property
     def is_current(self) -> bool:
@@ -157,6 +160,11 @@ class Entities:
             self._present[kind] = np.zeros(len(self.entity_of), np.bool_)
         return self._tables[kind]
 
+    def column(self, column: Column[Any, Any]) -> NDArray[Any]:
+        if not isinstance(column, Column):
+            raise InputError(f"a column is a field of a component's class, as in sim[ea.Gaze.eye_yaw], not {column!r}")
+        return self.table(column.owner)[column.name]
+
     def slots(self, slots: Slots, width: int) -> NDArray[Any]:
         """The (rows, at least `width`) array of some slots. Their owner counts how many of a row are in use."""
         old = self._slots.get(slots, np.zeros((0, 0), slots.dtype))
@@ -179,7 +187,16 @@ class Entities:
             rows = np.flatnonzero(matches)
             self._queries[query] = rows[np.argsort(self.entity_of[rows])]
             self._queries[query].flags.writeable = False
-        return self._queries[query]
+        found: NDArray[np.int64] = self._queries[query]
+        return found
+
+    def dense(self, columns: tuple[Column[Any, Any], ...]) -> Dense:
+        self.notice_raw_calls()
+        found: Dense | None = self._queries.get(columns)
+        if found is None:
+            whole = [self.column(each) for each in columns]
+            found = self._queries[columns] = Dense(whole, self.rows(*(each.owner for each in columns)))
+        return found
 
     def rows_of(self, entities: ArrayLike, *kinds: type[Component]) -> NDArray[np.int64]:
         """The rows of some entities, which must exist and have these components."""
@@ -278,11 +295,15 @@ class Entities:
         row = self._free.pop()
         if row == len(self.entity_of):
             self.entity_of = _doubled(self.entity_of)
-            self._tables = {kind: _doubled(table) for kind, table in self._tables.items()}
+            self._tables = {kind: _doubled(table, self._in_use(kind)) for kind, table in self._tables.items()}
             self._present = {kind: _doubled(present) for kind, present in self._present.items()}
         self._make_room_for(entity)
         self.entity_of[row], self.row_of[entity], self._handles[entity] = entity, row, {}
         return entity
+
+    def _in_use(self, kind: type[Component]) -> NDArray[np.int64]:
+        given_up = np.array([row for row, each in self._given_up if each is kind], np.int64)
+        return np.concatenate([np.flatnonzero(self._present[kind]), given_up])
 
     def _make_room_for(self, entity: int) -> None:
         if entity >= len(self.row_of):
@@ -330,7 +351,8 @@ def _require_unowned(instance: object) -> None:
         raise InputError(f"this {name} already belongs to entity {instance._home[1]}; make a new {name} for each")
 
 
-def _doubled(array: NDArray[Any]) -> NDArray[Any]:
-    grown = np.zeros(2 * len(array), array.dtype)
-    grown[: len(array)] = array
+def _doubled(array: NDArray[Any], rows: NDArray[np.int64] | None = None) -> NDArray[Any]:
+    """Rows that are never written are never backed by real memory, so only those in use are copied."""
+    grown, kept = np.zeros(2 * len(array), array.dtype), slice(len(array)) if rows is None else rows
+    grown[kept] = array[kept]
     return grown

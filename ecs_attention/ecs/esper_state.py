@@ -27,7 +27,7 @@ def set_next_id(entity: int) -> None:
 
 def drop_false_deletions() -> list[int]:
     """Deferred deletions of ids that are gone, each of which would break every later sync."""
-    gone = sorted(entity for entity in esper._dead_entities if entity not in esper._entities)
+    gone = [entity for entity in esper._dead_entities if entity not in esper._entities]
     esper._dead_entities.difference_update(gone)
     return gone
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.ecs.columns import Bool, Choice, Column, Component, Float, Int, Vector
+from ecs_attention.ecs.dense import Dense
 from ecs_attention.ecs.entities import Entities
 from ecs_attention.errors import InputError
 
@@ -105,9 +106,14 @@ class Store:
     def __getitem__(self, column: Column[Any, Any]) -> NDArray[Any]: ...
     def __getitem__(self, column: Column[Any, Any]) -> NDArray[Any]:
         """A column, to be indexed by rows and written in place."""
-        if not isinstance(column, Column):
-            raise InputError(f"a column is a field of a component's class, as in sim[ea.Gaze.eye_yaw], not {column!r}")
-        return self.table(column.owner)[column.name]
+        self.entities.notice_raw_calls()
+        return self.entities.column(column)
+
+    def columns(self, *columns: Column[Any, Any]) -> Dense:
+        """For a `with` block: an array for each column, with one entry for each entity that has all their components,
+        in order of entity. Write them in place. Within the block, spawn nothing and reach these fields no other way.
+        """
+        return self.entities.dense(columns)
 
     def table(self, kind: type[Component]) -> NDArray[Any]:
         """All the columns of a component, as one structured array."""

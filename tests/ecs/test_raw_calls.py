@@ -122,13 +122,17 @@ class RawAndOwnCalls(RuleBasedStateMachine):
             self.do(place, lambda: esper.add_component(other, esper.remove_component(source, kind)))
             self.model[other][kind] = self.model[source].pop(kind)
 
-    @rule(place=places, kind=st.sampled_from([Count, Weight]), by_column=st.booleans())
-    def write(self, place, kind, by_column):
+    @rule(place=places, kind=st.sampled_from([Count, Weight]), how=st.sampled_from(["rows", "dense", "handles"]))
+    def write(self, place, kind, how):
         def action():
-            if by_column:
+            if how == "rows":
                 self.world[kind.value][self.world.rows(kind)] += 1
-            for _, each in [] if by_column else esper.get_component(kind):
-                each.value += 1
+            elif how == "dense":
+                with self.world.columns(kind.value) as (values,):
+                    values += 1
+            else:
+                for _, each in esper.get_component(kind):
+                    each.value += 1
 
         self.do(place, action)
         for held in self.model.values():
