@@ -6,6 +6,7 @@ from ecs_attention.compiled.kernel import users_kernel as kernel
 from ecs_attention.components import (
     Appearance,
     Attention,
+    Awareness,
     Blink,
     Body,
     Curiosity,
@@ -16,8 +17,11 @@ from ecs_attention.components import (
     GazeMotor,
     Memory,
     Motion,
+    Playing,
+    Social,
     Transform,
     Vision,
+    Walker,
 )
 from ecs_attention.ecs.columns import Bool, Choice, Component, Float, Int, Vector, column, component
 from ecs_attention.ecs.system import System, on
@@ -39,6 +43,7 @@ from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSyste
 from ecs_attention.systems.saliency import AttentionGain, SaliencyChannel, SaliencySystem
 from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.vision import VisionSystem
+from ecs_attention.systems.walking_access import WalkingSystem
 from ecs_attention.viewer.pictures import pipeline_picture
 from ecs_attention.views import Pipeline, Views
 
@@ -49,6 +54,7 @@ __all__ = [
     "Attention",
     "AttentionGain",
     "AttentionSystem",
+    "Awareness",
     "Blink",
     "BlinkSystem",
     "Body",
@@ -76,6 +82,7 @@ __all__ = [
     "MotionSystem",
     "Observation",
     "Pipeline",
+    "Playing",
     "Recollection",
     "Recorder",
     "Remembered",
@@ -85,6 +92,7 @@ __all__ = [
     "SaliencySystem",
     "Simulation",
     "Snapshots",
+    "Social",
     "Stimulus",
     "System",
     "TickError",
@@ -95,6 +103,8 @@ __all__ = [
     "Views",
     "Vision",
     "VisionSystem",
+    "Walker",
+    "WalkingSystem",
     "column",
     "component",
     "kernel",

@@ -12,11 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 from ecs_attention.components import AGENT, Blink, Curiosity, Gaze, Transform, Vision
 from ecs_attention.ecs.columns import Column, Component
 from ecs_attention.ecs.schedule import Turn
+from ecs_attention.ecs.system import System
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze.aims import Style
+from ecs_attention.systems import walking_access
 from ecs_attention.systems.attention import AttentionSystem, command_look
 from ecs_attention.systems.blink import BlinkSystem, blink_now
+from ecs_attention.systems.clips import ClipAccess
 from ecs_attention.systems.curiosity import CuriositySystem
 from ecs_attention.systems.gaze import GazeSystem
 from ecs_attention.systems.memory import MemorySystem
@@ -28,11 +31,12 @@ from ecs_attention.systems.shared import FinishedFixations, Room, Sight, Snapsho
 from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.stage import Stage
 from ecs_attention.systems.vision import Quality, RendererName, VisionSystem, cameras, make_renderer, take_snapshots
+from ecs_attention.systems.walking_access import WalkingAccess
 from ecs_attention.views import Pipeline, Views
 
 # Python files, modules, classes and functions: the code that a world file or a checkpoint may name.
 Plugins: TypeAlias = str | PathLike[str] | Iterable[object]
-BUILT_IN = (
+BUILT_IN: tuple[type[System], ...] = (
     VisionSystem,
     SaliencySystem,
     MemorySystem,
@@ -41,12 +45,13 @@ BUILT_IN = (
     BlinkSystem,
     CuriositySystem,
     TrackSystem,
+    *walking_access.SYSTEMS,
     FlashSystem,
     MotionSystem,
 )
 
 
-class Simulation(MemoryAccess):
+class Simulation(MemoryAccess, WalkingAccess, ClipAccess):
     """Empty when made directly; `from_world` fills one from a file."""
 
     def __init__(

@@ -1,17 +1,21 @@
 """Components: data only."""
 
+from ecs_attention.components.acting import Playing
 from ecs_attention.components.eyes import Blink, Fixation, Gaze, GazeMotor
 from ecs_attention.components.looks import Appearance, Body, FalseColour, Flash
 from ecs_attention.components.mind import Attention, Curiosity, Memory, Vision
+from ecs_attention.components.social import Social
 from ecs_attention.components.spatial import Motion, Track, Transform
+from ecs_attention.components.walking import Awareness, Walker
 
 # What makes an entity an agent. Each is in every agent.
-AGENT = (Transform, Vision, Attention, Memory, Curiosity, Gaze, Fixation, GazeMotor, Blink)
+AGENT = (Transform, Vision, Attention, Memory, Curiosity, Gaze, Fixation, GazeMotor, Blink, Awareness, Social)
 
 __all__ = [
     "AGENT",
     "Appearance",
     "Attention",
+    "Awareness",
     "Blink",
     "Body",
     "Curiosity",
@@ -22,7 +26,10 @@ __all__ = [
     "GazeMotor",
     "Memory",
     "Motion",
+    "Playing",
+    "Social",
     "Track",
     "Transform",
     "Vision",
+    "Walker",
 ]

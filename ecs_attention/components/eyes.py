@@ -25,6 +25,7 @@ class Gaze(Component):
     head_pitch_range: Float = column(default=45.0, within=(0, 50))
     turns_feet: Bool = column(default=True, within=(0, 1))
 
+    course: Float = column(default=math.nan)  # the heading of its way about a second ahead; NaN while it stands
     torso_yaw: Float = column()  # the part of `head_yaw` that the torso gives
     head_yaw: Float = column()
     head_pitch: Float = column()

@@ -45,6 +45,9 @@ class Attention(Component):
     look_above: Float = column(default=0.08, within=(0, math.inf))  # weaker attention earns only a glance
     stare_above: Float = column(default=0.9, within=(0, math.inf))
 
+    distracted: Float = column(default=0.0, within=(0, 1))  # the share of the time that its eyes are on a phone
+
+    on_phone: Bool = column()
     trail: Struct = column(dtype=TRAIL)
 
 

@@ -13,3 +13,14 @@ class Event(IntEnum):
     FORGOT = 6  # the target is no longer in either
     BORED = 7
     WOKE = 8  # the target ended a spell of boredom
+    FOCUSED = 9  # the target has come to be at the fixated spot
+    CAPTURED = 10  # a capture controller has asked for a look at the target
+    EYE_CONTACT = 11
+    FOLLOWED_GAZE = 12  # of the target
+    BUMP = 13
+    NEAR_MISS = 14
+    ARRIVED = 15  # at a waypoint or goal
+    STOPPED = 16  # this and the next three: a manoeuvre to avoid the target has begun
+    SPED_UP = 17
+    STEPPED_OVER = 18
+    WENT_ROUND = 19

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.compiled.arrays import Growing
-from ecs_attention.components import AGENT, Appearance, Body, FalseColour, Motion, Transform
+from ecs_attention.components import AGENT, Appearance, Body, FalseColour, Motion, Playing, Transform
 from ecs_attention.ecs.columns import Column, Component, blank
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
@@ -118,7 +118,9 @@ def spawn_objects(world: World, names: Sequence[str], type_name: str, values: Va
 
 def spawn_agents(world: World, names: Sequence[str], type_name: str, values: Values, time: float) -> NDArray[np.int64]:
     values = {**world.resource(Outfit).values, **values}
-    agents = _spawn(world, names, type_name, values, [*(kind() for kind in AGENT), Body(), Appearance(model=BODY)])
+    agents = _spawn(
+        world, names, type_name, values, [*(kind() for kind in AGENT), Body(), Playing(), Appearance(model=BODY)]
+    )
     world.events.add("entered", time, agents)
     return agents
 

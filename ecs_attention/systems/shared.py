@@ -1,11 +1,12 @@
 """What the built-in systems hand to each other, and the bundles of tables that their kernels take."""
 
 from ecs_attention.compiled.kernel import Table
-from ecs_attention.components import Attention, Curiosity, Fixation, Gaze, Motion, Transform
+from ecs_attention.components import Attention, Awareness, Curiosity, Fixation, Gaze, Motion, Transform
 from ecs_attention.ecs.events import Log
 from ecs_attention.ecs.store import Scratch
 from ecs_attention.ecs.world import World
 from ecs_attention.models.attention import Attenders
+from ecs_attention.models.awareness import Aware
 from ecs_attention.models.gaze.aims import Things
 from ecs_attention.models.gaze.shifts import FIXATION, Tick
 from ecs_attention.models.saliency.maps import blank_maps
@@ -45,6 +46,10 @@ class FinishedFixations(Log):
 
 def things(world: World) -> Things:
     return Things(world.entities.row_of, world.table(Transform), world.table(Motion))
+
+
+def aware(world: World) -> Aware:
+    return Aware(world.table(Awareness), world[Awareness.noticed])
 
 
 def attenders(world: World) -> Attenders:

@@ -21,6 +21,7 @@ from ecs_attention.remembering.rule_sets import RuleBook, RuleSet
 from ecs_attention.scene.library import Library
 from ecs_attention.scene.lighting import Lighting
 from ecs_attention.simulation import BUILT_IN
+from ecs_attention.systems import clips, walking_access
 from ecs_attention.systems.population import Arrivals, Names, Outfit, Timetable
 from ecs_attention.systems.shared import SnapshotCount
 from ecs_attention.systems.stage import Stage
@@ -31,6 +32,8 @@ _OURS: dict[str, type] = {
     for kind in (
         *(each for each in vars(components).values() if isinstance(each, type)),
         *BUILT_IN,
+        *walking_access.STORED,
+        *clips.STORED,
         *(Assets, Names, Obstacles, Outfit, RuleBook, SnapshotCount, SpawnedSoFar, Stage, Timetable),
         *(Arrivals, Growing, Library, Lighting, Observation, Recollection, Remembered, Rule, RuleSet, Trace),
     )

@@ -11,6 +11,7 @@ from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.formats.trajectories import read_trajectories
 from ecs_attention.formats.world.assets import Assets
+from ecs_attention.formats.world.attention import crowd_values
 from ecs_attention.formats.world.extensions import component_values
 from ecs_attention.formats.world.memory_rules import rule_set
 from ecs_attention.formats.world.placing import standing_places
@@ -35,7 +36,7 @@ def spawn_crowd(world: MemoryAccess, spec: Crowd, extra: Values) -> None:
     def traits(count: int, heights: NDArray[np.float64] | None) -> dict[Key, Any]:
         rules = {} if spec.memory_rules is None else rule_values(world, rule_set(spec.memory_rules, world.common_rules))
         drawn = draw_traits(spec, count, own, heights) | component_values(world, spec.components, count, own)
-        return for_each(rules, count) | drawn | for_each(extra, count)
+        return for_each(rules, count) | drawn | crowd_values(world, spec, count, own) | for_each(extra, count)
 
     if spec.trajectories is None:
         _stand(world, spec, spec.count or 0, own, traits)

@@ -13,6 +13,7 @@ from ecs_attention.components import Appearance, Flash, Track, Transform
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.formats.world.assets import Assets, angles, stretch
+from ecs_attention.formats.world.attention import object_values
 from ecs_attention.formats.world.extensions import component_values
 from ecs_attention.formats.world.placing import Obstacles
 from ecs_attention.formats.world.spec import Object, Path
@@ -60,6 +61,7 @@ def spawn_object(world: World, spec: Object, extra: Values) -> list[int]:
     if spec.path:
         values |= _tracks(world, spec.path, places, heading)
 
+    values |= object_values(world, spec, type_name, places)
     so_far = world.resource(SpawnedSoFar)
     own = partial(component_values, world, spec.components, len(places))
     names, entities = _names(world, spec.name, type_name, len(places)), []

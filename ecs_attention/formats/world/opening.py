@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ecs_attention.errors import InputError
 from ecs_attention.formats.plugins import Offered
 from ecs_attention.formats.world.assets import Assets
+from ecs_attention.formats.world.attention import add_for_everyone
 from ecs_attention.formats.world.bundled import find_world
 from ecs_attention.formats.world.crowds import spawn_crowd
 from ecs_attention.formats.world.extensions import add_system, recorded_column, running
@@ -77,6 +78,7 @@ def open_world(
 
 def extend(sim: Simulation, spec: WorldFile) -> None:
     """Systems come last, so that they find the world ready."""
+    add_for_everyone(sim, spec)
     for index, each in enumerate(spec.systems):
         with located(place_of("systems", index, each.name)):
             add_system(sim, each)

@@ -14,12 +14,17 @@ from cattrs.errors import AttributeValidationNote, ForbiddenExtraKeysError, Iter
 from cattrs.gen import make_dict_structure_fn
 
 from ecs_attention.errors import InputError, suggestion
+from ecs_attention.formats.world.attention_spec import Capture
 from ecs_attention.formats.world.spec import MemoryRules, Repeat, SystemUse
 from ecs_attention.formats.world.values import CHECKS, Distribution, word
 
 MAX_BYTES = 50_000_000
 Spec = TypeVar("Spec")
-_BARE_KEYS = {MemoryRules: "preset", SystemUse: "name"}  # the key that a name in place of the table stands for
+_BARE_KEYS = {
+    MemoryRules: "preset",
+    SystemUse: "name",
+    Capture: "by",
+}  # the key that a name in place of the table stands for
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import attrs
 
 from ecs_attention.ecs.world import check_rate
 from ecs_attention.errors import InputError
+from ecs_attention.formats.world.attention_spec import Action, Capture, Request, Throw
 from ecs_attention.formats.world.values import Colour, Count, Distribution, Number, Place, Point, Positive, Share, Size
 from ecs_attention.scene.lighting import Lighting
 
@@ -115,6 +116,8 @@ class Object(Part):
     repeat: list[Repeat] | None = None
     path: Path | None = None
     flash: Flashing | None = None
+    throw: Throw | None = None
+    features: dict[str, Number] = attrs.Factory(dict)
     components: Components = attrs.Factory(dict)
 
     def __attrs_post_init__(self) -> None:
@@ -123,8 +126,8 @@ class Object(Part):
         _only_with(self, "mesh", "split")
         if self.colours is not None:
             _one_of(self, "colour", "colours")
-        if self.split and self.path:
-            raise InputError("cannot both split and follow a path; remove one")
+        if self.split + (self.path is not None) + (self.throw is not None) > 1:
+            raise InputError("can have only one of split, path and throw; remove the others")
 
 
 @attrs.frozen(kw_only=True)
@@ -192,6 +195,14 @@ class Crowd:
     gaze: dict[str, Distribution] = attrs.Factory(dict)
     blink: dict[str, Distribution] = attrs.Factory(dict)
     curiosity: dict[str, Distribution] = attrs.Factory(dict)
+    awareness: dict[str, Distribution] = attrs.Factory(dict)
+    social: dict[str, Distribution] = attrs.Factory(dict)
+
+    features: dict[str, Distribution] = attrs.Factory(dict)
+    interests: dict[str, Distribution] = attrs.Factory(dict)
+    requests: list[Request] = attrs.Factory(list)
+    captures: list[Capture] = attrs.Factory(list)
+    actions: list[Action] = attrs.Factory(list)
     memory_rules: MemoryRules | None = None
     components: Components = attrs.Factory(dict)
 
@@ -229,6 +240,8 @@ class WorldFile:
     objects: list[Object] = attrs.Factory(list)
     crowds: list[Crowd] = attrs.Factory(list)
     memory_rules: MemoryRules | None = None
+    captures: list[Capture] = attrs.Factory(list)
+    actions: list[Action] = attrs.Factory(list)
     systems: list[SystemUse] = attrs.Factory(list)
     remove_systems: list[str] = attrs.Factory(list)
     record: list[str] = attrs.Factory(list)

@@ -1,0 +1,61 @@
+"""What a world file may say of top-down attention and actions. docs/attention.md explains each key."""
+
+from typing import Any, Literal
+
+import attrs
+
+from ecs_attention.errors import InputError
+from ecs_attention.formats.world.values import Number, Point, Positive, Share
+
+_Style = Literal["glance", "look", "stare"]
+
+
+@attrs.frozen(kw_only=True)
+class Throw:
+    to: Point
+    seconds: Positive = Positive(1.0)
+    at: Number = Number(0.0)
+
+
+@attrs.frozen(kw_only=True)
+class Request:
+    target: Any
+    every: Positive | None = None
+    at: Number = Number(0.0)
+    until: Number | None = None
+    seconds: Positive | None = None
+    priority: Positive = Positive(1.0)
+    style: _Style = "look"
+    name: str = ""
+
+
+@attrs.frozen(kw_only=True)
+class Capture:
+    """A bare name stands for its `by`."""
+
+    by: str
+    above: Positive | None = None
+    within: Positive | None = None
+    priority: Positive | None = None
+    seconds: Positive | None = None
+    style: _Style = "look"
+
+
+@attrs.frozen(kw_only=True)
+class Action:
+    feature: str
+    do: Literal["catch", "stop", "go", "play"]
+    name: str | None = None
+    when: Literal["seen", "approaching", "facing"] = "seen"
+    within: Positive | None = None
+    dwell: Number = Number(0.0)
+    chance: Share = Share(1.0)
+    seconds: Positive | None = None
+    goal: Any = None
+    clip: str | None = None
+    priority: Positive = Positive(1.0)
+    capture: bool = True
+
+    def __attrs_post_init__(self) -> None:
+        if (self.do == "go") != (self.goal is not None):
+            raise InputError('needs a goal if it has do = "go", and only then')

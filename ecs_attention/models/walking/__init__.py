@@ -1,0 +1,1 @@
+"""Routes, avoidance and contact."""
