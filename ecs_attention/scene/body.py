@@ -11,12 +11,14 @@ import numpy as np
 
 from ecs_attention.scene.detail import Level
 from ecs_attention.scene.mesh import Surface
-from ecs_attention.scene.shapes import loft, placement, sphere
+from ecs_attention.scene.shapes import box, loft, placement, sphere
 
 EYE_HEIGHT = 0.934
 EYE_FORWARD = 0.05  # from the neck's axis
+HAND_HEIGHT = 0.465  # of its middle, as it hangs
+MAX_LEAN = 30  # degrees
 _EYE_APART, _HIP, _KNEE, _SHOULDER, _ELBOW = 0.021, 0.5, 0.28, 0.8, 0.635
-_HIP_APART, _SHOULDER_APART = 0.05, 0.122
+_HIP_APART, _SHOULDER_APART, _NECK = 0.05, 0.122, 0.9
 
 
 class Bone(IntEnum):
@@ -34,6 +36,8 @@ class Bone(IntEnum):
     RIGHT_THIGH = 11
     LEFT_SHIN = 12
     RIGHT_SHIN = 13
+    PHONE = 14  # of no size unless a clip shows it
+    LEAN = 15  # carries no part: it swings the torso about the neck, so that the eyes stay put
 
 
 class Paint(IntEnum):
@@ -52,7 +56,7 @@ class Paint(IntEnum):
 JOINTS: dict[Bone, tuple[Bone, tuple[float, float, float]]] = {
     Bone.ROOT: (Bone.ROOT, (0, 0, 0)),
     Bone.TORSO: (Bone.ROOT, (0, 0, 0.56)),
-    Bone.HEAD: (Bone.TORSO, (0, 0, 0.9)),
+    Bone.HEAD: (Bone.TORSO, (0, 0, _NECK)),
     Bone.LIDS: (Bone.HEAD, (EYE_FORWARD, 0, EYE_HEIGHT)),
     Bone.LEFT_EYE: (Bone.HEAD, (EYE_FORWARD, _EYE_APART, EYE_HEIGHT)),
     Bone.RIGHT_EYE: (Bone.HEAD, (EYE_FORWARD, -_EYE_APART, EYE_HEIGHT)),
@@ -64,10 +68,14 @@ JOINTS: dict[Bone, tuple[Bone, tuple[float, float, float]]] = {
     Bone.RIGHT_THIGH: (Bone.ROOT, (0, -_HIP_APART, _HIP)),
     Bone.LEFT_SHIN: (Bone.LEFT_THIGH, (0, _HIP_APART, _KNEE)),
     Bone.RIGHT_SHIN: (Bone.RIGHT_THIGH, (0, -_HIP_APART, _KNEE)),
+    Bone.PHONE: (Bone.RIGHT_FOREARM, (0, -_SHOULDER_APART, HAND_HEIGHT)),
+    Bone.LEAN: (Bone.ROOT, (0, 0, _NECK)),
 }
 
-# A box that holds the body in any pose it is given: swinging limbs, a twisted torso, a bowed head.
+# A box that holds the body in any pose of its walk and gaze: swinging limbs, a twisted torso, a bowed head.
 BOUNDS = np.array([[-0.34, -0.23, -0.03], [0.3, 0.23, 1.03]])
+# And one for any pose of a clip. It is several times the size, so only those who play one are culled by it.
+PLAYER_BOUNDS = np.array([[-0.72, -0.77, -0.05], [0.72, 0.77, 1.32]])
 
 _Rings = Sequence[tuple[float, float, float]]
 _SIDES = ((0, 1.0), (1, -1.0))  # what to add to a left bone, and the sign of y
@@ -83,6 +91,23 @@ def body_levels() -> list[Level]:
         Level(list(_distant()), 0.045),
         Level(list(_speck()), 0.06),
     ]
+
+
+def player_levels() -> list[Level]:
+    """For a body that plays a clip. A raised arm shows from afar, so it keeps every joint for much longer."""
+    return [
+        Level([*_close(), *_phone()], 0.0),
+        Level([*_near(), *_phone()], 0.006),
+        Level(list(_middling(elbows=True)), 0.013),
+        Level(list(_speck()), 0.2),
+    ]
+
+
+def _phone() -> Iterator[Surface]:
+    case, screen = (0.1, 0.1, 0.12), (0.75, 0.88, 1.0)
+    for x, size, colour in ((0.024, (0.007, 0.048, 0.092), case), (0.027, (0.003, 0.04, 0.08), screen)):
+        slab = box().transformed(placement((x, -_SHOULDER_APART, HAND_HEIGHT - 0.03), scale=size))
+        yield _shaded(attrs.evolve(slab, bone=Bone.PHONE, paint=Paint.NONE), colour)
 
 
 def _close() -> Iterator[Surface]:
@@ -103,7 +128,7 @@ def _close() -> Iterator[Surface]:
         lower = _round((0.49, 0.019), (_ELBOW, 0.026), (_ELBOW + 0.015, 0))
         yield _limb(upper, 6, Bone.LEFT_ARM + side, Paint.TOP, arm)
         yield _limb(lower, 6, Bone.LEFT_FOREARM + side, Paint.TOP, arm)
-        yield _ball((0, arm, 0.465), (0.046, 0.032, 0.085), 5, 3, Bone.LEFT_FOREARM + side, Paint.SKIN)
+        yield _ball((0, arm, HAND_HEIGHT), (0.046, 0.032, 0.085), 5, 3, Bone.LEFT_FOREARM + side, Paint.SKIN)
         thigh = _round((_KNEE - 0.01, 0.037), (0.51, 0.053))
         shin = _round((0.03, 0.027), (_KNEE, 0.038), (_KNEE + 0.025, 0))
         yield _limb(thigh, 6, Bone.LEFT_THIGH + side, Paint.TROUSERS, leg)
@@ -137,12 +162,16 @@ def _near() -> Iterator[Surface]:
         yield _limb([(0, 0.095, 0.045), (0.07, 0, 0)], 4, Bone.LEFT_SHIN + side, Paint.SHOES, leg, x=0.02)
 
 
-def _middling() -> Iterator[Surface]:
+def _middling(*, elbows: bool = False) -> Iterator[Surface]:
     yield _limb([(0.52, 0.075, 0.12), (0.835, 0.072, 0.14)], 4, Bone.TORSO, Paint.TOP)
     yield from _head()
     for side, y in _SIDES:
         arm, leg = y * _SHOULDER_APART, y * _HIP_APART
-        yield _limb(_round((0.45, 0.025), (0.82, 0.038)), 3, Bone.LEFT_ARM + side, Paint.TOP, arm)
+        end = (_ELBOW - 0.01, 0.034) if elbows else (0.45, 0.025)
+        yield _limb(_round(end, (0.82, 0.038)), 3, Bone.LEFT_ARM + side, Paint.TOP, arm)
+        if elbows:
+            yield _limb(_round((0.49, 0.028), (_ELBOW + 0.01, 0.034)), 3, Bone.LEFT_FOREARM + side, Paint.TOP, arm)
+            yield _limb(_round((0.41, 0), (0.49, 0.036)), 3, Bone.LEFT_FOREARM + side, Paint.SKIN, arm)
         yield _limb(_round((_KNEE, 0.05), (0.53, 0.07)), 3, Bone.LEFT_THIGH + side, Paint.TROUSERS, leg)
         yield _limb(_round((0, 0.04), (_KNEE, 0.05)), 3, Bone.LEFT_SHIN + side, Paint.TROUSERS, leg)
 

@@ -1,6 +1,7 @@
 """The visible world, gathered from its entities into the scene that renderers draw."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,15 +9,18 @@ from numpy.typing import NDArray
 from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.compiled.lanes import WIDTH
-from ecs_attention.components import Appearance, Blink, Body, FalseColour, Gaze, Transform
+from ecs_attention.components import Appearance, Blink, Body, FalseColour, Gaze, Playing, Transform
 from ecs_attention.ecs.store import Scratch
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.models.vision.contract import BOXES, INSTANCE, SETTING, Scene
 from ecs_attention.models.vision.placing import place_instances
+from ecs_attention.models.vision.playing import Show, cast_players
 from ecs_attention.models.vision.posing import pose_bodies
+from ecs_attention.scene.body import PLAYER_BOUNDS, player_levels
 from ecs_attention.scene.library import Library
 from ecs_attention.scene.lighting import Lighting
+from ecs_attention.scene.repertoire import Repertoire
 
 _ORIGIN_STEP = 1024.0
 
@@ -32,6 +36,15 @@ class Stage:
     def __init__(self) -> None:
         self.library = Library()
         self.lighting = Lighting()
+        self._add_player()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_player" not in state:  # saved before there were clips
+            self._add_player()
+
+    def _add_player(self) -> None:
+        self._player = self.library.add_levels(player_levels(), PLAYER_BOUNDS)
 
     def scene(self, world: World, room: SceneRoom | None = None) -> Scene:
         """The world as it is now. Its arrays are used again by the next call with the same room."""
@@ -42,6 +55,10 @@ class Stage:
             raise InputError(
                 f"the Appearance of entity {entities[unknown[0]]} names a model that is not in the library"
             )
+        bodies = world.rows(Transform, Appearance, Body)
+        which = np.searchsorted(entities[rows], entities[bodies])
+        show = Show(world.time, world.table(Playing), world.resource(Repertoire).reels)
+        cast_players(models, which, bodies, show, self._player)
         pieces = (geometry.models["end_piece"] - geometry.models["first_piece"])[models].sum()
         groups = -(-pieces // WIDTH)
         if len(rows) > len(room.instances) or groups > len(room.boxes):
@@ -50,10 +67,9 @@ class Stage:
         somewhere = world[Transform.position][viewers[0]] if len(viewers) else np.zeros(3)
         scene = Scene(geometry, room.instances[: len(rows)], room.boxes[:groups], self._setting(somewhere))
 
-        place_instances(scene, rows, entities, world.table(Transform), world.table(Appearance), _codes(world, rows))
-        bodies = world.rows(Transform, Appearance, Body)
-        which = np.searchsorted(entities[rows], entities[bodies])
-        pose_bodies(scene.instances, which, bodies, world.table(Body), world.table(Gaze), world.table(Blink))
+        codes = _codes(world, rows)
+        place_instances(scene, rows, entities, world.table(Transform), world.table(Appearance), codes, models)
+        pose_bodies(scene.instances, which, bodies, world.table(Body), world.table(Gaze), world.table(Blink), show)
         return scene
 
     def triangles(self, world: World) -> int:

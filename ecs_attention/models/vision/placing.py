@@ -28,9 +28,9 @@ def orientation(transform: Record) -> tuple[Vector, Vector, Vector]:
 
 @kernel
 def place_instances(
-    scene: Scene, rows: Array, entities: Array, transforms: Table, appearances: Table, codes: Array
+    scene: Scene, rows: Array, entities: Array, transforms: Table, appearances: Table, codes: Array, models: Array
 ) -> None:
-    """Fill in one rigid instance for each row, and the boxes of their pieces."""
+    """Fill in one rigid instance for each row, and the boxes of the pieces of the model it is drawn with."""
     boxes = 0
     for index, row in enumerate(rows):
         instance, appearance = scene.instances[index], appearances[row]
@@ -40,7 +40,7 @@ def place_instances(
             instance.paints[channel, Paint.TINT.value] = appearance.colour[channel]
             instance.paints[channel, Paint.NONE.value] = 1
         _set_matrix(instance, transforms[row], scene.setting[0].origin)
-        model = scene.geometry.models[appearance.model]
+        model = scene.geometry.models[models[index]]
         for piece in range(model.first_piece, model.end_piece):
             group, lane = scene.boxes[boxes // WIDTH], boxes % WIDTH
             group.instance[lane], group.piece[lane] = index, piece
