@@ -20,7 +20,7 @@ Floats: TypeAlias = NDArray[np.float64]
 
 MAX_SECONDS = 3600
 LIMBS = {bone.name.lower(): bone for bone in Bone if Bone.LEFT_ARM <= bone <= Bone.RIGHT_SHIN}
-_MOVABLE = {**LIMBS, "lean": Bone.LEAN}
+MOVABLE = {**LIMBS, "lean": Bone.LEAN}
 _RATE = 60  # frames a second, at least
 _SEAM = 0.25  # seconds at the end of a loop in which it is steered back to its first pose
 _DOWN = np.array([0.0, 0.0, -1.0])
@@ -52,7 +52,7 @@ class Clip:
     turns: NDArray[np.float32] = attrs.field(repr=False, eq=np.ndarray.tobytes)
 
     def __init__(self, poses: Mapping[float, Mapping[str, Angles]], *, loop: bool = False, phone: bool = False) -> None:
-        self._fill(_courses(poses), max(poses), loop, phone)
+        self._fill(_courses(poses), max(poses, default=0), loop, phone)
 
     @classmethod
     def along(cls, courses: Mapping[str, Course], length: float, *, loop: bool = False) -> Self:
@@ -62,16 +62,22 @@ class Clip:
         return clip
 
     def _fill(self, courses: Mapping[str, Course], length: float, loop: bool, phone: bool) -> None:
-        if not 0 < length <= MAX_SECONDS:
-            raise InputError(
-                f"a clip's last time is its length, which must be above 0 and at most {MAX_SECONDS} seconds, not "
-                f"{length:g}; to hold one pose for a second, give it the time 1"
-            )
+        if not courses:
+            raise InputError(f"a clip must move at least one joint: {_EXAMPLE}")
+        if not length > 0:
+            raise InputError("a clip lasts until its last pose; to hold one pose for a second, give it the time 1")
+        if length > MAX_SECONDS:
+            raise InputError(f"a clip may last {MAX_SECONDS} seconds, not {float(length):g}; keep a part of it")
         times = np.linspace(0, length, math.ceil(length * _RATE) + 1)
-        turns = {_MOVABLE[name]: _sampled(name, course, times, loop) for name, course in courses.items()}
+        turns = {MOVABLE[name]: _sampled(name, course, times, loop) for name, course in courses.items()}
         bones = sorted(turns)
         local = np.stack([_from_parent(turns[bone], turns.get(JOINTS[bone][0])) for bone in bones], axis=1)
-        self.__attrs_init__(float(length), bool(loop), bool(phone), tuple(map(int, bones)), local.astype(np.float32))  # type: ignore[attr-defined]
+        self.__attrs_init__(float(length), bool(loop), bool(phone), tuple(map(int, bones)), local.astype(np.float32))
+
+
+def check_joint(joint: str) -> None:
+    if joint not in MOVABLE:
+        raise InputError(f"there is no joint {joint!r}: {suggestion(str(joint), MOVABLE)}")
 
 
 def direction(joint: str, raised: float, way: float = 0.0) -> Floats:
@@ -81,9 +87,15 @@ def direction(joint: str, raised: float, way: float = 0.0) -> Floats:
     return np.array([level * math.cos(way), side * level * math.sin(way), upward * math.cos(math.radians(raised))])
 
 
-def unleaned(directions: Floats, spines: Floats) -> Floats:
-    """Directions as they are to a torso that leans along the spines."""
-    return _turned_back(_lean(spines), directions)
+def unleaned(limb: str, directions: Floats, spines: Floats) -> Floats:
+    """What a clip must hold for a limb to show in some directions while the torso leans along the spines."""
+    lean = _lean(spines)
+    if LIMBS[limb] < Bone.LEFT_THIGH:
+        return _turned_back(lean, directions)
+    # The legs are sheared to follow the waist, which swings about the neck.
+    waist, neck = JOINTS[Bone.TORSO][1][2], JOINTS[Bone.LEAN][1][2]
+    shear = (_turned(lean, _DOWN) - _DOWN) * (neck - waist) / waist
+    return np.asarray(directions - shear * directions[:, 2:] / (1 + shear[:, 2:]))
 
 
 # Poses written by hand
@@ -101,14 +113,11 @@ def _courses(poses: Any) -> dict[str, Course]:
                 keys.setdefault(joint, {})[time] = direction(joint, *_checked(joint, angles))
             except InputError as error:
                 raise InputError(f"the pose at {float(time):g} s: {error}") from None
-    if not keys:
-        raise InputError(f"a clip must move at least one joint: {_EXAMPLE}")
     return {joint: Course(np.array(list(own), float), np.array(list(own.values()))) for joint, own in keys.items()}
 
 
 def _checked(joint: Any, angles: Any) -> list[float]:
-    if joint not in _MOVABLE:
-        raise InputError(f"there is no joint {joint!r}: {suggestion(str(joint), _MOVABLE)}")
+    check_joint(joint)
     given = angles.tolist() if isinstance(angles, np.ndarray) else angles
     pair = list(given) if isinstance(given, list | tuple) else [given, 0.0]
     if len(pair) != 2 or not all(map(_is_number, pair)):

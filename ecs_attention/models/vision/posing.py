@@ -29,10 +29,9 @@ def pose_bodies(
         turns, share = _joint_turns(yaw, nod), share_of_clip(show, row)
         if share > 0:
             phone = share * show.reels.clips[show.playing[row].clip].phone
-            sizes = where(lane_numbers() == Bone.PHONE.value, phone, splat(1.0))
-            bones = _leaning(_chained(_joint_matrices(played(turns, show, row, share), sizes)))
+            bones = _leaning(_chained(_joint_matrices(played(turns, show, row, share), phone)))
         else:
-            bones = _chained(_joint_matrices(turns, splat(1.0)))
+            bones = _chained(_joint_matrices(turns, 0.0))
         store_matrix(instance.bones, compose(load_matrix(instance.bones), bones))
         for channel in range(3):
             paints, tint = instance.paints, instance.paints[channel, Paint.TINT.value]
@@ -74,8 +73,9 @@ def _joint_turns(yaw: Lanes, nod: Lanes) -> Turns:
 
 
 @inline
-def _joint_matrices(turns: Turns, sizes: Lanes) -> Matrix:
+def _joint_matrices(turns: Turns, phone: float) -> Matrix:
     w, x, y, z = turns
+    sizes = where(lane_numbers() == Bone.PHONE.value, phone, splat(1.0))
     two = 2 * sizes / (w * w + x * x + y * y + z * z)
     return (
         _about_pivot(sizes - two * (y * y + z * z), two * (x * y - w * z), two * (x * z + w * y), 0),

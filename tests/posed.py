@@ -1,0 +1,45 @@
+"""Where the parts of a posed body are, for the tests of clips."""
+
+import numpy as np
+
+import ecs_attention as ea
+from ecs_attention.scene.body import HAND_HEIGHT, JOINTS, Bone
+from ecs_attention.systems.stage import Stage
+from tests.scenes import add_agent
+
+
+class Actor:
+    """An agent one unit tall at the origin, so that the scene's coordinates are the body's."""
+
+    def __init__(self, sim):
+        self.sim, self.agent = sim, add_agent(sim)
+        sim.get(self.agent, ea.Transform).scale = 1
+
+    def __getitem__(self, kind):
+        return self.sim.get(self.agent, kind)
+
+    def show(self, clip, elapsed=1.0):
+        """Posed as it would be so long into a clip, blended in or not."""
+        self.sim.play(self.agent, clip, seconds=np.inf)
+        self[ea.Playing].began = self.sim.time - elapsed
+        return self
+
+    @property
+    def scene(self):
+        return self.sim.resource(Stage).scene(self.sim)
+
+    @property
+    def bones(self):
+        return np.moveaxis(self.scene.instances[0]["bones"], -1, 0).copy()
+
+    def point(self, bone, height=None):
+        """Where a bone's joint is, or the point of the bone that is at some height when it hangs."""
+        x, y, z = JOINTS[bone][1]
+        return self.bones[bone] @ [x, y, z if height is None else height, 1]
+
+    def hand(self, side, height=HAND_HEIGHT):
+        return self.point(Bone[f"{side.upper()}_FOREARM"], height)
+
+    def direction(self, limb):
+        along = -self.bones[Bone[limb.upper()], :, 2]
+        return along / np.linalg.norm(along)
