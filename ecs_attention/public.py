@@ -26,12 +26,14 @@ from ecs_attention.components import (
 from ecs_attention.ecs.columns import Bool, Choice, Component, Float, Int, Vector, column, component
 from ecs_attention.ecs.system import System, on
 from ecs_attention.errors import InputError, InputWarning, TickError
+from ecs_attention.formats.clips import read_clip
 from ecs_attention.formats.recording import Recorder
 from ecs_attention.models.memory.laws import Held
 from ecs_attention.models.memory.rules import Rule, Trace
 from ecs_attention.remembering.lone import LoneMemory, Stimulus
 from ecs_attention.remembering.records import Observation, Recollection, Remembered
 from ecs_attention.remembering.rule_sets import RuleSet
+from ecs_attention.scene.clips import Clip
 from ecs_attention.simulation import Simulation
 from ecs_attention.still_images import saliency_map
 from ecs_attention.systems.attention import AttentionSystem
@@ -60,6 +62,7 @@ __all__ = [
     "Body",
     "Bool",
     "Choice",
+    "Clip",
     "Component",
     "Curiosity",
     "CuriositySystem",
@@ -110,5 +113,6 @@ __all__ = [
     "kernel",
     "on",
     "pipeline_picture",
+    "read_clip",
     "saliency_map",
 ]
