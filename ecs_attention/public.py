@@ -9,6 +9,7 @@ from ecs_attention.components import (
     Awareness,
     Blink,
     Body,
+    Carried,
     Curiosity,
     FalseColour,
     Fixation,
@@ -36,8 +37,10 @@ from ecs_attention.remembering.rule_sets import RuleSet
 from ecs_attention.scene.clips import Clip
 from ecs_attention.simulation import Simulation
 from ecs_attention.still_images import saliency_map
+from ecs_attention.systems.actions import ActionSystem
 from ecs_attention.systems.attention import AttentionSystem
 from ecs_attention.systems.blink import BlinkSystem
+from ecs_attention.systems.controllers import Action, Capture
 from ecs_attention.systems.curiosity import CuriositySystem
 from ecs_attention.systems.gaze import GazeSystem
 from ecs_attention.systems.memory import MemorySystem
@@ -52,6 +55,8 @@ from ecs_attention.views import Pipeline, Views
 __version__ = version("ecs-attention")
 
 __all__ = [
+    "Action",
+    "ActionSystem",
     "Appearance",
     "Attention",
     "AttentionGain",
@@ -61,6 +66,8 @@ __all__ = [
     "BlinkSystem",
     "Body",
     "Bool",
+    "Capture",
+    "Carried",
     "Choice",
     "Clip",
     "Component",

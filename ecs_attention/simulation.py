@@ -1,10 +1,9 @@
 """A crowd of attentive characters: the world, with the built-in systems in it."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
 from os import PathLike
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,17 +12,14 @@ from ecs_attention.components import AGENT, Blink, Curiosity, Gaze, Transform, V
 from ecs_attention.ecs.columns import Column, Component
 from ecs_attention.ecs.schedule import Turn
 from ecs_attention.ecs.system import System
-from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.events import Event
-from ecs_attention.models.gaze.aims import Style
 from ecs_attention.systems import walking_access
-from ecs_attention.systems.attention import AttentionSystem, command_look
+from ecs_attention.systems.actions import ActionAccess, ActionSystem
+from ecs_attention.systems.attention import AttentionSystem
 from ecs_attention.systems.blink import BlinkSystem, blink_now
-from ecs_attention.systems.clips import ClipAccess
 from ecs_attention.systems.curiosity import CuriositySystem
 from ecs_attention.systems.gaze import GazeSystem
 from ecs_attention.systems.memory import MemorySystem
-from ecs_attention.systems.memory_access import MemoryAccess
 from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
 from ecs_attention.systems.population import Names, Outfit, values_of
 from ecs_attention.systems.saliency import MapSystem, SaliencySystem
@@ -31,7 +27,6 @@ from ecs_attention.systems.shared import FinishedFixations, Room, Sight, Snapsho
 from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.stage import Stage
 from ecs_attention.systems.vision import Quality, RendererName, VisionSystem, cameras, make_renderer, take_snapshots
-from ecs_attention.systems.walking_access import WalkingAccess
 from ecs_attention.views import Pipeline, Views
 
 # Python files, modules, classes and functions: the code that a world file or a checkpoint may name.
@@ -46,12 +41,13 @@ BUILT_IN: tuple[type[System], ...] = (
     CuriositySystem,
     TrackSystem,
     *walking_access.SYSTEMS,
+    ActionSystem,
     FlashSystem,
     MotionSystem,
 )
 
 
-class Simulation(MemoryAccess, WalkingAccess, ClipAccess):
+class Simulation(ActionAccess):
     """Empty when made directly; `from_world` fills one from a file."""
 
     def __init__(
@@ -196,43 +192,15 @@ class Simulation(MemoryAccess, WalkingAccess, ClipAccess):
             saliency=taken.saliency[0],
             uncertainty=taken.uncertainty[0],
             novelty=taken.novelty[0],
+            top_down=taken.top_down[0],
             gain=taken.gain[0],
             attention=taken.attention[0].copy(),
             threshold=self.get(agent, Curiosity).threshold,
         )
 
-    def look_at(
-        self,
-        agents: ArrayLike,
-        target: str | int | np.integer[Any] | Sequence[float] | NDArray[np.float64],
-        *,
-        style: Literal["glance", "look", "stare"] = "look",
-        seconds: float | None = None,
-    ) -> None:
-        """Have agents look at a named entity, an entity or a point, as soon as their eyes are free.
-
-        They follow it for `seconds`, or else for as long as the style usually lasts.
-        """
-        styles = {each.name.lower(): each for each in Style}
-        if style not in styles:
-            raise InputError(f"there is no style {style!r}: {suggestion(str(style), styles)}")
-        if seconds is not None and not 0 < seconds <= math.inf:
-            raise InputError(f"seconds must be more than zero, not {seconds}")
-        command_look(self, self.entities.rows_of(agents, *AGENT), self._target(target), styles[style], seconds)
-
     def blink(self, agents: ArrayLike) -> None:
         """Have agents blink now, unless they are blinking already."""
         blink_now(self, self.entities.rows_of(agents, Blink))
-
-    def _target(self, target: Any) -> int | NDArray[np.float64]:
-        if isinstance(target, str):
-            return self.entity(target)
-        if isinstance(target, int | np.integer):
-            return int(target)
-        point = np.asarray(target, np.float64)
-        if point.shape != (3,) or not np.isfinite(point).all():
-            raise InputError(f"a target is a name, an entity or three finite numbers, not {target!r}")
-        return point
 
     def _farewell(self, rows: NDArray[np.int64]) -> None:
         super()._farewell(rows)

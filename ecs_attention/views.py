@@ -43,6 +43,7 @@ class Pipeline:
     saliency: NDArray[np.float32]
     uncertainty: NDArray[np.float32]
     novelty: NDArray[np.float32]
+    top_down: NDArray[np.float32]
     gain: NDArray[np.float32]
     attention: NDArray[np.float32]
     threshold: float

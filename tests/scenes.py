@@ -73,6 +73,12 @@ def watch(sim, seconds, agents=None):
     return Run(sim.events.kinds, np.concatenate(events), np.concatenate(fixations), *map(np.array, rest))
 
 
+def causes(sim, fixations):
+    return [
+        (Reason(reason).name.lower(), sim.causes[cause]) for reason, cause in fixations[["reason", "cause"]].tolist()
+    ]
+
+
 def write_walk(path, people, frames=200):
     """A trajectory file at 25 frames a second. Each person is a function from seconds to (x, y), or to None."""
     places = ((number, frame, walk(frame / 25)) for number, walk in enumerate(people, 1) for frame in range(frames))

@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ecs_attention.formats.run_tables import table_path
 
 _TOP = 10
+_AT_NOTHING = pa.array(["rest", "path", "aversion", "phone"])
 
 
 def summarise(folder: Path) -> dict[str, Any]:
-    """A look is a fixation on something, other than one with the gaze at rest."""
+    """A look is a fixation on something, other than at rest, on the path or a phone, or away from a stranger."""
     info = json.loads((folder / "run.json").read_text(encoding="utf-8"))
     entities = pq.read_table(table_path(folder, "entities"))
     ids = entities["entity"].to_numpy()
@@ -23,7 +25,7 @@ def summarise(folder: Path) -> dict[str, Any]:
     for batch in pq.ParquetFile(table_path(folder, "fixations")).iter_batches(columns=["target", "duration", "reason"]):
         fixations += len(batch)
         drawn = batch.filter(
-            pc.and_(pc.not_equal(batch["reason"], "rest"), pc.is_in(batch["target"], entities["entity"]))
+            pc.and_(pc.invert(pc.is_in(batch["reason"], _AT_NOTHING)), pc.is_in(batch["target"], entities["entity"]))
         )
         places = np.searchsorted(ids, drawn["target"].to_numpy())
         looks += np.bincount(places, minlength=len(ids))

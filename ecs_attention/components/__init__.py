@@ -6,10 +6,11 @@ from ecs_attention.components.looks import Appearance, Body, FalseColour, Flash
 from ecs_attention.components.mind import Attention, Curiosity, Memory, Vision
 from ecs_attention.components.social import Social
 from ecs_attention.components.spatial import Motion, Track, Transform
+from ecs_attention.components.tasks import Carried, Features, Interests, Tasks
 from ecs_attention.components.walking import Awareness, Walker
 
 # What makes an entity an agent. Each is in every agent.
-AGENT = (Transform, Vision, Attention, Memory, Curiosity, Gaze, Fixation, GazeMotor, Blink, Awareness, Social)
+AGENT = (Transform, Vision, Attention, Memory, Curiosity, Gaze, Fixation, GazeMotor, Blink, Awareness, Social, Tasks)
 
 __all__ = [
     "AGENT",
@@ -18,16 +19,20 @@ __all__ = [
     "Awareness",
     "Blink",
     "Body",
+    "Carried",
     "Curiosity",
     "FalseColour",
+    "Features",
     "Fixation",
     "Flash",
     "Gaze",
     "GazeMotor",
+    "Interests",
     "Memory",
     "Motion",
     "Playing",
     "Social",
+    "Tasks",
     "Track",
     "Transform",
     "Vision",

@@ -45,6 +45,11 @@ class Attention(Component):
     look_above: Float = column(default=0.08, within=(0, math.inf))  # weaker attention earns only a glance
     stare_above: Float = column(default=0.9, within=(0, math.inf))
 
+    bottom_up: Float = column(default=1.0, within=(0, 100))  # the weights of saliency and of interests in attention
+    top_down: Float = column(default=1.0, within=(0, 100))
+    lasting_interest: Float = column(default=0.25, within=(0, 1))  # the share that is left once a thing is known
+    interrupt_above: Float = column(default=2.0, within=(0.001, math.inf))  # the attention worth a priority of 1
+    path_interval: Float = column(default=2.0, within=(0.1, math.inf))  # between a walker's looks at its path
     distracted: Float = column(default=0.0, within=(0, 1))  # the share of the time that its eyes are on a phone
 
     on_phone: Bool = column()

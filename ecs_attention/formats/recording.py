@@ -112,9 +112,10 @@ class Recorder:
     def _add_fixations(self, fixations: NDArray[Any]) -> None:
         if len(fixations):
             self._tables["fixations"].add(
-                **{name: fixations[name] for name in ("agent", "start", "duration", "target")},
+                **{name: fixations[name] for name in ("agent", "start", "duration", "target", "source")},
                 **_xyz(fixations["point"]),
                 reason=_REASONS.take(fixations["reason"]),
+                cause=pa.array(self._sim.causes, pa.string()).take(fixations["cause"]),
                 style=_STYLES.take(fixations["style"]),
             )
 

@@ -25,6 +25,8 @@ SCHEMAS = {
             **_PLACE,
             "reason": _TEXT,
             "style": _TEXT,
+            "cause": _TEXT,
+            "source": pa.int64(),
         }
     ),
     "events": pa.schema({"time": pa.float64(), "agent": pa.int64(), "kind": _TEXT, "target": pa.int64()}),

@@ -4,9 +4,9 @@ import math
 
 from ecs_attention.compiled.kernel import Array, inline, kernel
 from ecs_attention.ecs.events import Sink, emit
-from ecs_attention.models.attention import Attenders, Seen
+from ecs_attention.models.attention.bundles import Attenders, Seen
 from ecs_attention.models.events import Event
-from ecs_attention.models.gaze.aims import Reason, Style, Things, aim_at, draw_duration
+from ecs_attention.models.gaze.aims import Reason, Style, Things, aim_at, clear, draw_duration
 from ecs_attention.models.gaze.shifts import Tick
 from ecs_attention.models.saliency.maps import Maps
 from ecs_attention.models.vision.cameras import point_at
@@ -16,6 +16,7 @@ from ecs_attention.models.vision.stimuli import CELLS
 _FAMILIARITY_TIME, _AROUSAL_TIME = 4.0, 3.0  # time constants, in seconds
 _VISIBLE = 0.005  # the least saliency of an onset that wakes: one with no contrast at all does not
 _REACTION = 0.15
+_WAKING = 0.9  # the priority of the look
 
 
 @kernel
@@ -36,8 +37,10 @@ def update_curiosity(attenders: Attenders, seen: Seen, things: Things, tick: Tic
             patch = percepts.patches[view, onset]
             drawn_by = percepts.stimuli[view, patch.stimulus].entity
             curiosity.arousal, curiosity.familiarity = 1.0, 0.0
-            if Reason.COMMAND.value not in (fixation.aim.reason, fixation.plan.reason):
+            if max(fixation.aim.priority if tick.start < fixation.end else 0.0, fixation.plan.priority) < _WAKING:
                 plan = fixation.plan
+                clear(plan)
+                plan.priority = _WAKING
                 aim_at(plan, drawn_by, point_at(cameras[view], patch.x, patch.y, patch.depth), things, tick.start)
                 plan.reason, plan.style, plan.at = Reason.NEW.value, Style.STARE.value, tick.start + _REACTION
                 plan.duration = draw_duration(plan.style, 1.0, tick.key, agent, 0)

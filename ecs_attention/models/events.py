@@ -24,3 +24,6 @@ class Event(IntEnum):
     SPED_UP = 17
     STEPPED_OVER = 18
     WENT_ROUND = 19
+    ACTED = 20
+    CAUGHT = 21
+    MISSED = 22

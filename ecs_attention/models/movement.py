@@ -17,6 +17,7 @@ _STRIDE = 0.8  # two steps, in body heights
 _FULL_SWING = 0.75  # body heights a second
 _HEADING_REACH = 0.4  # seconds each way over which a walker's direction is taken
 _STANDING = 0.25  # m/s
+_LEAD = 1.0  # seconds by which the head leads a turn
 
 
 class Followers(NamedTuple):
@@ -48,6 +49,15 @@ def follow_tracks(followers: Followers, rows: Array, keyframes: Table, time: flo
             motion.last_position[axis] -= (lap - track.lap) * (own[len(own) - 1].position[axis] - own[0].position[axis])
         transform.heading = wrapped(before.heading + share * wrapped(after.heading - before.heading))
         track.lap = lap
+
+
+@kernel
+def look_along_tracks(rows: Array, tracks: Table, motions: Table, gazes: Table, keyframes: Table, time: float) -> None:
+    """Give recorded people the course that they will have a moment from now."""
+    for row in rows:
+        track, velocity, gazes[row].course = tracks[row], motions[row].velocity, math.nan
+        if math.hypot(velocity[0], velocity[1]) > _STANDING and 0 <= track.first < track.end <= len(keyframes):
+            gazes[row].course = _around(keyframes[track.first : track.end], time + track.offset + _LEAD)[1].heading
 
 
 @inline

@@ -1,27 +1,42 @@
-"""Chooses where each agent that took a snapshot looks next, and passes on commands to look."""
+"""Chooses where each agent looks next: by its requests if it has any, and else by its attention map."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.compiled.arrays import aligned_zeros
-from ecs_attention.components import Appearance, Body, Fixation, Transform
+from ecs_attention.components import AGENT, Fixation, Gaze, Motion, Playing, Track, Transform, Walker
 from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
-from ecs_attention.models.attention import command, plan_all
+from ecs_attention.models.attention.capture import watch_all
+from ecs_attention.models.attention.habits import keep_habits
+from ecs_attention.models.attention.planning import command, plan_all
+from ecs_attention.models.attention.requests import choose_all
+from ecs_attention.models.attention.social import respond_all
 from ecs_attention.models.gaze.aims import AIM, Reason, Style
+from ecs_attention.models.movement import look_along_tracks
 from ecs_attention.models.vision.stimuli import CELLS
-from ecs_attention.scene.body import EYE_HEIGHT
-from ecs_attention.systems.shared import FinishedFixations, Sight, attenders, things, tick
-from ecs_attention.systems.stage import Stage
+from ecs_attention.systems.controllers import Captures, controller_table
+from ecs_attention.systems.labels import Labels, tags
+from ecs_attention.systems.population import Timetable
+from ecs_attention.systems.shared import FinishedFixations, Sight, attenders, aware, things, tick
 
 
 class AttentionSystem(EveryTick):
     def update(self, sim: World, dt: float) -> None:
-        taken = sim.resource(Sight).snapshots
-        if len(taken.rows):
-            finished = sim.resource(FinishedFixations).sink(len(taken.rows))
-            scratch = aligned_zeros((3, CELLS, CELLS), np.float32)
-            plan_all(attenders(sim), taken.seen, things(sim), tick(sim, "attention"), finished, scratch)
+        rows, seen, everyone, around = sim.rows(*AGENT), sim.resource(Sight).snapshots.seen, attenders(sim), things(sim)
+        if count := len(seen.rows):
+            logs = sim.resource(FinishedFixations).sink(count), sim.events.sink(5 * count)
+            plan_all(
+                everyone, seen, around, tick(sim, "attention"), *logs, aligned_zeros((3, CELLS, CELLS), np.float32)
+            )
+            controllers = controller_table(sim.resource(Captures).items, sim.resource(Labels))
+            watch_all(everyone, seen, around, aware(sim), tags(sim), controllers, sim.time, logs[1])
+            respond_all(everyone, seen, around, tick(sim, "social"), logs[1])
+        if len(recorded := sim.rows(Track, Gaze)):
+            keyframes = sim.resource(Timetable).keyframes.filled
+            look_along_tracks(recorded, sim.table(Track), sim.table(Motion), sim.table(Gaze), keyframes, sim.time)
+        keep_habits(everyone, rows, around, sim.table(Walker), sim.table(Playing), tick(sim, "habits"))
+        choose_all(everyone, rows, around, aware(sim), tick(sim, "requests"))
 
 
 def command_look(
@@ -30,12 +45,9 @@ def command_look(
     """Have agents look at a point, at a person's face, or at the middle of any other entity."""
     aim = np.zeros(1, AIM)
     aim["reason"], aim["style"], aim["at"], aim["duration"] = Reason.COMMAND, style, world.time, seconds or 0
+    aim["priority"], aim["told"] = np.inf, True
     if isinstance(target, int):
-        (row,) = world.entities.rows_of(target, Transform)
-        centre = world.resource(Stage).library.geometry.models["centre"][world[Appearance.model][row]]
-        centre = (0, 0, EYE_HEIGHT) if row in world.rows(Body) else centre
-        aim["entity"], aim["offset"] = target, centre * world[Transform.scale][row]
-        rows = rows[rows != row]
+        aim["entity"], rows = target, rows[rows != world.entities.rows_of(target, Transform)]
     else:
         aim["point"] = target
     command(world.table(Fixation), rows, world.entities.entity_of, aim, things(world), world.random_key("command"))

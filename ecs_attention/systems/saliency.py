@@ -17,6 +17,7 @@ from ecs_attention.models.saliency.conspicuity import amplify_maps, blank_worksp
 from ecs_attention.models.saliency.maps import paint_change, weigh_channels
 from ecs_attention.models.vision.listing import scale_gains
 from ecs_attention.systems.attention import AttentionSystem
+from ecs_attention.systems.labels import Labels
 from ecs_attention.systems.shared import Sight, things
 from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.vision import VisionSystem
@@ -75,8 +76,14 @@ class SaliencyChannel(MapSystem, before=AttentionSystem):
         maps = snapshots.paint(values) if values.ndim == 1 else np.array(values, order="C")
         if self.amplified:
             amplify_maps(maps.reshape(len(maps), 1, *maps.shape[1:]), sim.resource(_Workspaces).of.get(0))
-        snapshots.channels[type(self).__name__.removesuffix("Channel").lower()] = maps
-        snapshots.saliency += snapshots.checked(weights[:, None, None]) * maps
+        name, share = (
+            type(self).__name__.removesuffix("Channel").lower(),
+            snapshots.checked(weights[:, None, None]) * maps,
+        )
+        snapshots.channels[name] = maps
+        snapshots.saliency += share
+        snapshots.maps.own_cause[share > snapshots.maps.own_share] = sim.resource(Labels).number(name)
+        np.maximum(share, snapshots.maps.own_share, out=snapshots.maps.own_share)
 
 
 class AttentionGain(MapSystem, before=AttentionSystem):

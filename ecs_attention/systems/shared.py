@@ -1,11 +1,23 @@
 """What the built-in systems hand to each other, and the bundles of tables that their kernels take."""
 
 from ecs_attention.compiled.kernel import Table
-from ecs_attention.components import Attention, Awareness, Curiosity, Fixation, Gaze, Motion, Transform
+from ecs_attention.components import (
+    Appearance,
+    Attention,
+    Awareness,
+    Curiosity,
+    Fixation,
+    Gaze,
+    GazeMotor,
+    Motion,
+    Social,
+    Tasks,
+    Transform,
+)
 from ecs_attention.ecs.events import Log
 from ecs_attention.ecs.store import Scratch
 from ecs_attention.ecs.world import World
-from ecs_attention.models.attention import Attenders
+from ecs_attention.models.attention.bundles import Attenders
 from ecs_attention.models.awareness import Aware
 from ecs_attention.models.gaze.aims import Things
 from ecs_attention.models.gaze.shifts import FIXATION, Tick
@@ -13,7 +25,7 @@ from ecs_attention.models.saliency.maps import blank_maps
 from ecs_attention.models.vision.percepts import blank_percepts
 from ecs_attention.models.vision.renderer import Renderer
 from ecs_attention.systems.snapshots import no_snapshots
-from ecs_attention.systems.stage import SceneRoom
+from ecs_attention.systems.stage import SceneRoom, Stage
 
 
 class Sight(Scratch):
@@ -45,7 +57,8 @@ class FinishedFixations(Log):
 
 
 def things(world: World) -> Things:
-    return Things(world.entities.row_of, world.table(Transform), world.table(Motion))
+    models = world[Appearance.model], world.resource(Stage).library.geometry.models["centre"]
+    return Things(world.entities.row_of, world.table(Transform), world.table(Motion), *models)
 
 
 def aware(world: World) -> Aware:
@@ -53,8 +66,8 @@ def aware(world: World) -> Aware:
 
 
 def attenders(world: World) -> Attenders:
-    tables = (world.table(kind) for kind in (Attention, Curiosity, Fixation, Gaze))
-    return Attenders(world.entities.entity_of, *tables)
+    tables = [world.table(kind) for kind in (Attention, Curiosity, Fixation, Gaze, GazeMotor, Social, Tasks)]
+    return Attenders._make([world.entities.entity_of, *tables, world[Tasks.requests]])
 
 
 def tick(world: World, purpose: str) -> Tick:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.errors import InputError
-from ecs_attention.models.attention import Seen
+from ecs_attention.models.attention.bundles import Seen
 from ecs_attention.models.saliency.conspicuity import Channel
 from ecs_attention.models.saliency.maps import Maps, blank_maps
 from ecs_attention.models.vision.contract import CAMERA, blank_frames
@@ -38,6 +38,7 @@ class Snapshots:
         self.saliency: NDArray[np.float32] = seen.maps.saliency
         self.uncertainty: NDArray[np.float32] = seen.maps.uncertainty
         self.novelty: NDArray[np.float32] = seen.maps.novelty
+        self.top_down: NDArray[np.float32] = seen.maps.top_down
         self.gain: NDArray[np.float32] = seen.maps.gain
 
     def __len__(self) -> int:
@@ -45,8 +46,9 @@ class Snapshots:
 
     @property
     def attention(self) -> NDArray[np.float32]:
-        """Saliency x uncertainty x novelty x gain, as they now stand. To change it, change one of those."""
-        return _read_only(self.saliency * self.uncertainty * self.novelty * self.gain)
+        """(Bottom-up weight x saliency x uncertainty x novelty + top_down) x gain. To change it, change those."""
+        bottom_up = self.maps.bottom_up[:, None, None] * self.saliency * self.uncertainty * self.novelty
+        return _read_only((bottom_up + self.top_down) * self.gain)
 
     @property
     def focus(self) -> NDArray[np.int64]:

@@ -11,7 +11,8 @@ from ecs_attention.components import AGENT, Blink, Curiosity, FalseColour, Fixat
 from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
-from ecs_attention.models.attention import Seen
+from ecs_attention.models.attention.bundles import Seen
+from ecs_attention.models.attention.top_down import paint_top_down
 from ecs_attention.models.gaze.blinks import SHUT
 from ecs_attention.models.memory.recognition import Observers, recognise_all
 from ecs_attention.models.saliency.maps import begin_maps, blank_maps
@@ -21,8 +22,9 @@ from ecs_attention.models.vision.cpu import CpuRenderer
 from ecs_attention.models.vision.gl import GlRenderer
 from ecs_attention.models.vision.gl_context import NoGLError, gl_device, is_software
 from ecs_attention.models.vision.renderer import Renderer
+from ecs_attention.systems.labels import tags
 from ecs_attention.systems.memory import bring_up_to_date, minds
-from ecs_attention.systems.shared import Room, Sight, SnapshotCount
+from ecs_attention.systems.shared import Room, Sight, SnapshotCount, attenders, things
 from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.stage import Stage
 from ecs_attention.views import Views
@@ -63,7 +65,8 @@ def take_snapshots(world: World, rows: NDArray[np.int64], room: Room, with_image
     observers = Observers(world.table(Vision), world.table(Fixation), world.table(FalseColour), world.entities.row_of)
     recognise_all(minds(world, rows), rows, observers, aimed, percepts, world.time)
     begin_maps(maps, percepts, rows, world.table(Curiosity))
-    room.cameras = aimed
+    seen, room.cameras = Seen(rows, aimed, percepts, maps), aimed
+    paint_top_down(attenders(world), seen, things(world), tags(world), sight.renderer.size // 2)
 
     def draw() -> Views:
         if room.cameras is not aimed:
@@ -71,7 +74,7 @@ def take_snapshots(world: World, rows: NDArray[np.int64], room: Room, with_image
         sight.images_wanted |= room is sight.room
         return Views(frames or sight.renderer.render(scene, aimed), aimed)
 
-    return Snapshots(Seen(rows, aimed, percepts, maps), world.ids(rows), draw)
+    return Snapshots(seen, world.ids(rows), draw)
 
 
 def cameras(world: World, rows: NDArray[np.int64]) -> Table:

@@ -10,7 +10,8 @@ class WalkingSystem(EveryTick):
 
 
 class WalkingAccess(World):
-    pass
+    def halt(self, a: object, b: float) -> None: ...
+    def walk_to(self, a: object, b: object) -> None: ...
 
 
 SYSTEMS: tuple[type[EveryTick], ...] = (WalkingSystem,)  # in order, between tracks and flashes

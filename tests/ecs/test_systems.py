@@ -195,7 +195,8 @@ def test_a_failing_system_is_named_and_the_run_goes_on_as_if_it_were_not_there(n
     sim.run(44 / 30)
     twin.run(2)
     for kind in (ea.Gaze, ea.Blink):
-        assert (sim.table(kind)[sim.rows(kind)] == twin.table(kind)[twin.rows(kind)]).all()
+        for column in kind.columns.values():
+            np.testing.assert_array_equal(sim[column][sim.rows(kind)], twin[column][twin.rows(kind)])
     for kind in (ea.Transform, Alarm):
         assert [entity for entity, _ in sim.each(kind)] == sim.ids(sim.rows(kind)).tolist()
 

@@ -63,7 +63,9 @@ def test_the_maps_match_numpy(new_sim):
             pipeline.saliency, still + 0.4 * (channels["motion"] + channels["flicker"]), atol=1e-6
         )
         pull = stimuli["uncertainty"] * (1 + stimuli["novel"]) * (1 + 2 * stimuli["onset"])
-        np.testing.assert_allclose(pipeline.attention, pipeline.saliency * per_cell(pull) / pixels, atol=1e-5)
+        np.testing.assert_allclose(
+            pipeline.attention, pipeline.saliency * per_cell(pull) / pixels + pipeline.top_down, atol=1e-5
+        )
 
 
 def test_motion_is_speed_on_the_retina_times_size(sim):

@@ -48,7 +48,7 @@ def test_a_tick_s_snapshots_are_what_the_agents_saw_even_after_the_world_has_mov
 def test_asking_for_images_changes_nothing_and_stale_snapshots_say_so(new_sim):
     sim, twin = new_sim("pub"), new_sim("pub")
     sim.add_system(system("Nosy", lambda sim: (sim.snapshots.views, sim.snapshots.stimuli, sim.snapshots.depth))())
-    assert (watch(sim, 2).gaze == watch(twin, 2).gaze).all()
+    assert (watch(sim, 2).yaw == watch(twin, 2).yaw).all()
     while not len(twin.snapshots):
         twin.step()
     stale = twin.snapshots

@@ -2,21 +2,109 @@
 
 from typing import Any
 
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.components import Features, Interests, Tasks, Track
 from ecs_attention.ecs.world import World
+from ecs_attention.errors import InputError
+from ecs_attention.formats.clips import read_clip
+from ecs_attention.formats.world import attention_spec as described
+from ecs_attention.formats.world.assets import Assets, stretch
+from ecs_attention.formats.world.reading import located, place_of
 from ecs_attention.formats.world.spec import Crowd, Object, WorldFile
-from ecs_attention.formats.world.traits import Streams
-from ecs_attention.systems.population import Key
+from ecs_attention.formats.world.traits import Streams, draw_numbers
+from ecs_attention.models.attention.features import TAGGED
+from ecs_attention.models.attention.requests import REQUEST, SLOTS, USER_SLOTS
+from ecs_attention.models.movement import KEYFRAME
+from ecs_attention.systems.actions import check_action
+from ecs_attention.systems.attention_access import as_monitors, requests_for
+from ecs_attention.systems.controllers import Action, Actions, Capture, Captures
+from ecs_attention.systems.labels import tagged
+from ecs_attention.systems.population import Key, Timetable
+
+_GRAVITY = 9.81
+_FLIGHT_FRAMES = 64
 
 
-def object_values(world: World, spec: Object, type_name: str, places: Any) -> dict[Key, Any]:
+def object_values(world: World, spec: Object, type_name: str, places: NDArray[np.float64]) -> dict[Key, Any]:
     """One value for all, or an array with one for each place."""
-    return {}
+    values: dict[Key, Any] = {}
+    if spec.features:
+        with located("features"):
+            values[Features.tagged] = tagged(world, spec.features, np.zeros(len(places), TAGGED))
+    return values | (_flights(world, spec.throw, places, stretch(spec)[2] / 2) if spec.throw else {})
+
+
+def _flights(world: World, throw: described.Throw, places: NDArray[np.float64], radius: float) -> dict[Key, Any]:
+    """Parabolas through `to`, which go on until they meet the ground."""
+    velocities = (throw.to - places) / throw.seconds + (0, 0, _GRAVITY * throw.seconds / 2)
+    drops, rises = places[:, 2] - min(radius, throw.to[2]), velocities[:, 2]
+    times = np.linspace(0, (rises + np.sqrt(rises**2 + 2 * _GRAVITY * drops)) / _GRAVITY, _FLIGHT_FRAMES, axis=1)
+    frames = np.zeros(times.shape, KEYFRAME)
+    frames["time"], frames["position"] = throw.at + times, places[:, None] + times[..., None] * velocities[:, None]
+    frames["position"][..., 2] -= _GRAVITY * times**2 / 2
+    first = world.resource(Timetable).keyframes.append(frames.ravel()) + np.arange(len(places)) * _FLIGHT_FRAMES
+    return {Track.first: first, Track.end: first + _FLIGHT_FRAMES, Track.offset: -world.time}
 
 
 def crowd_values(world: World, spec: Crowd, count: int, streams: Streams) -> dict[Key, Any]:
     """An array for each key."""
-    return {}
+    values: dict[Key, Any] = {}
+    for key, column in (("features", Features.tagged), ("interests", Interests.tagged)):
+        drawn = {}
+        for tag, distribution in getattr(spec, key).items():
+            with located(f"{key}.{tag}"):
+                drawn[tag] = draw_numbers(distribution, streams(f"{key}.{tag}"), count, (0, 1e6))
+        if drawn:
+            values[column] = tagged(world, drawn, np.zeros(count, TAGGED))
+    if spec.captures or spec.actions:
+        masks = add_controllers(world, spec, for_everyone=False)
+        values |= {Tasks.captures: np.full(count, masks[0]), Tasks.actions: np.full(count, masks[1])}
+    return values | (_requests(world, spec.requests, count) if spec.requests else {})
+
+
+def _requests(world: World, wanted: list[described.Request], count: int) -> dict[Key, Any]:
+    if len(wanted) > USER_SLOTS:
+        raise InputError(f"has {len(wanted)} requests; an agent can have at most {USER_SLOTS}")
+    slots = np.zeros(SLOTS, REQUEST)
+    for index, each in enumerate(wanted):
+        with located(place_of("requests", index, each.name or None)):
+            if not isinstance(each.target, str | list | tuple | int):
+                raise InputError(f"target must be a name or three numbers, not {each.target!r}")
+            request = requests_for(world, 1, each.target, each.priority, each.seconds, each.style, each.name)
+            request = as_monitors(request, each.every) if each.every else request
+            request["number"], request["due"] = index + 1, each.at
+            request["until"] = request["until"] if each.until is None else each.until
+            slots[index] = request[0]
+    return {
+        Tasks.requests: np.broadcast_to(slots, (count, SLOTS)),
+        Tasks.live: np.full(count, 2 ** len(wanted) - 1),
+        Tasks.issued: np.full(count, len(wanted)),
+    }
+
+
+def add_controllers(world: Any, spec: Crowd | WorldFile, for_everyone: bool) -> tuple[int, int]:
+    """Returns the masks of its capture controllers and of its actions."""
+    captures = actions = 0
+    for index, capture in enumerate(spec.captures):
+        with located(place_of("captures", index, capture.by)):
+            captures |= world.resource(Captures).add(Capture(**_given(capture)), for_everyone)
+    for index, each in enumerate(spec.actions):
+        with located(place_of("actions", index, each.name)):
+            is_file = each.clip is not None and each.clip.lower().endswith(".bvh")
+            clip: Any = read_clip(world.resource(Assets).path(str(each.clip))) if is_file else each.clip
+            check_action(world, action := Action(**_given(attrs.evolve(each, clip=clip))))
+            actions |= world.resource(Actions).add(action, for_everyone)
+            for own in action.captures():
+                captures |= world.resource(Captures).add(own, for_everyone)
+    return captures, actions
 
 
 def add_for_everyone(world: World, spec: WorldFile) -> None:
-    pass
+    add_controllers(world, spec, for_everyone=True)
+
+
+def _given(spec: Any) -> dict[str, Any]:
+    return attrs.asdict(spec, recurse=False, filter=lambda _, value: value is not None)

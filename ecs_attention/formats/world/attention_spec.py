@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 import attrs
 
-from ecs_attention.errors import InputError
 from ecs_attention.formats.world.values import Number, Point, Positive, Share
 
 _Style = Literal["glance", "look", "stare"]
@@ -34,11 +33,13 @@ class Capture:
     """A bare name stands for its `by`."""
 
     by: str
-    above: Positive | None = None
+    above: Number | None = None
     within: Positive | None = None
     priority: Positive | None = None
     seconds: Positive | None = None
+    again: Number | None = None
     style: _Style = "look"
+    approaching: bool = False
 
 
 @attrs.frozen(kw_only=True)
@@ -50,12 +51,9 @@ class Action:
     within: Positive | None = None
     dwell: Number = Number(0.0)
     chance: Share = Share(1.0)
+    again: Number | None = None
     seconds: Positive | None = None
     goal: Any = None
     clip: str | None = None
     priority: Positive = Positive(1.0)
     capture: bool = True
-
-    def __attrs_post_init__(self) -> None:
-        if (self.do == "go") != (self.goal is not None):
-            raise InputError('needs a goal if it has do = "go", and only then')

@@ -9,6 +9,8 @@ import numpy as np
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
 from ecs_attention.ecs.random import normal
 from ecs_attention.models.vision.placing import Vector, orientation
+from ecs_attention.scene.body import EYE_HEIGHT
+from ecs_attention.scene.library import BODY
 
 
 class Reason(IntEnum):
@@ -17,6 +19,35 @@ class Reason(IntEnum):
     SALIENCE = 2
     NEW = 3  # it appeared while the agent was bored
     COMMAND = 4
+    INTEREST = 5
+    PERSON = 6
+    REQUEST = 7
+    # Each of the rest has a slot for a request of its own.
+    CAPTURE = 8
+    GAZE = 9  # someone else is looking there
+    COMPANION = 10
+    AVERSION = 11  # away from a stranger
+    PATH = 12
+    OBSTACLE = 13
+    PHONE = 14
+    ACTION = 15
+
+
+class Cause(IntEnum):
+    """The first of a simulation's labels, so that kernels can use them as constants."""
+
+    NONE = 0
+    INTENSITY = 1  # the channels, in order
+    COLOUR = 2
+    ORIENTATION = 3
+    MOTION = 4
+    FLICKER = 5
+    PERSON = 6
+    CORNER = 7
+    STOP = 8  # the strategies, in order
+    SPEED_UP = 9
+    STEP_OVER = 10
+    GO_ROUND = 11
 
 
 class Style(IntEnum):
@@ -36,6 +67,11 @@ AIM = np.dtype(
         ("speed", "f8"),  # of the entity then
         ("at", "f8"),  # the gaze shift starts no sooner
         ("duration", "f8"),  # of the fixation
+        ("cause", "i8"),  # a label: which channel, interest, request or controller
+        ("source", "i8"),  # the person whose gaze is followed or avoided
+        ("priority", "f8"),  # 0 for undirected attention
+        ("request", "i8"),  # the number of the request that it serves; negative once that knows it is served
+        ("told", "i8"),  # 1 if the target is followed even unseen
     ]
 )
 
@@ -51,6 +87,37 @@ class Things(NamedTuple):
     row_of: Array  # by entity
     transforms: Table  # by row
     motions: Table  # by row
+    models: Array  # by row
+    centres: Array  # by model
+
+
+@inline
+def is_person(things: Things, row: int) -> bool:
+    return bool(things.models[row] == BODY)
+
+
+@routine
+def middle_of(things: Things, row: int) -> Vector:
+    """Where to look at an entity: a person's face, or the middle of anything else."""
+    transform = things.transforms[row]
+    position, scale = transform.position, transform.scale
+    if is_person(things, row):
+        return position[0], position[1], position[2] + EYE_HEIGHT * scale[2]
+    centre, turn = things.centres[min(max(things.models[row], 0), len(things.centres) - 1)], orientation(transform)
+    own = centre[0] * scale[0], centre[1] * scale[1], centre[2] * scale[2]
+    return position[0] + _dot(turn[0], own), position[1] + _dot(turn[1], own), position[2] + _dot(turn[2], own)
+
+
+@inline
+def is_body_relative(reason: int) -> bool:
+    """Whether an aim is a direction that goes with the body, rather than a point."""
+    return reason in (Reason.REST.value, Reason.PATH.value, Reason.PHONE.value)
+
+
+@inline
+def clear(aim: Record) -> None:
+    aim.reason = aim.entity = aim.cause = aim.source = aim.request = aim.told = 0
+    aim.priority = 0.0
 
 
 @inline
@@ -79,7 +146,7 @@ def follow(aim: Record, things: Things, time: float, ahead: float) -> None:
     """Move an aim's point to where its entity will have taken it `ahead` seconds after a time.
 
     An entity that is gone, or is further off than it could have moved, is lost, and the point stays where it was.
-    Only a command can tell an agent where it went.
+    Only an agent that is told can know where it went.
     """
     row = things.row_of[aim.entity]
     if row < 0:
@@ -94,7 +161,7 @@ def follow(aim: Record, things: Things, time: float, ahead: float) -> None:
     )
     travel = _length((point[0] - aim.point[0], point[1] - aim.point[1], point[2] - aim.point[2]))
     possible = _LEEWAY + (2 * aim.speed + _LEEWAY_SPEED) * max(time + ahead - aim.known_at, ahead)
-    if not travel <= (math.inf if aim.reason == Reason.COMMAND.value else possible):
+    if not travel <= (math.inf if aim.told else possible):
         aim.entity = 0
         return
     aim.known_at, aim.speed = time + ahead, _length(velocity)
@@ -114,7 +181,8 @@ def _length(vector: Vector | Array) -> float:
 
 @inline
 def plan_rest(plan: Record, at: float) -> None:
-    plan.reason, plan.style, plan.entity, plan.at, plan.duration = (Reason.REST.value, Style.LOOK.value, 0, at, 0.2)
+    clear(plan)
+    plan.reason, plan.style, plan.at, plan.duration = Reason.REST.value, Style.LOOK.value, at, 0.2
 
 
 @inline

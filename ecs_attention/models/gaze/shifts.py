@@ -14,7 +14,7 @@ from ecs_attention.ecs.events import Sink, emit, next_record
 from ecs_attention.ecs.random import uniform
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze import coordination
-from ecs_attention.models.gaze.aims import Reason, Things, clamped, follow, plan_rest, wrapped
+from ecs_attention.models.gaze.aims import Reason, Things, clamped, clear, follow, is_body_relative, plan_rest, wrapped
 from ecs_attention.models.gaze.posture import FEET, PITCH, TORSO, YAW, earliest_head_move, posture_at, start_move
 from ecs_attention.models.vision.cameras import viewpoint
 
@@ -27,6 +27,8 @@ FIXATION = np.dtype(
         ("point", "f8", (3,)),
         ("reason", "i8"),
         ("style", "i8"),
+        ("cause", "i8"),
+        ("source", "i8"),
     ]
 )
 
@@ -38,6 +40,7 @@ _SHORTEST_STAY = 0.1  # seconds from landing to the next saccade
 _SHORTEST_RECORD = 0.05  # a briefer stay, as when a run ends, is not logged
 _FEET_LAG = 0.15
 _LANDING_STEP = 0.004
+_PATH_PITCH, _PHONE_PITCH = -10.0, -50.0
 
 
 class Lookers(NamedTuple):
@@ -92,17 +95,18 @@ def advance_gazes(lookers: Lookers, rows: Array, things: Things, tick: Tick, eve
         sideways, upward = _pose(one, things, tick.start, end)
         if followed and not fixation.aim.entity:
             cut_short(fixation, end + _SHORTEST_STAY)
-        elif fixation.seen and max(sideways, upward) > _SLIP:
+        elif fixation.seen and max(sideways, upward) > _SLIP and not is_body_relative(fixation.aim.reason):
             _lose_target(one, sideways > _SLIP, end)
 
 
 @inline
 def _lose_target(one: Looker, is_sideways: bool, time: float) -> None:
-    """The target is out of reach. It is given up, unless it was commanded and the feet can turn to it."""
+    """The target is out of reach. It is given up, unless it was asked for and the feet can turn to it."""
     fixation = one.fixation
-    commanded = fixation.aim.reason == Reason.COMMAND.value and fixation.plan.reason != Reason.COMMAND.value
+    commanded = fixation.aim.priority > fixation.plan.priority
     if commanded and is_sideways and one.gaze.turns_feet and time < fixation.end:
         fixation.plan = fixation.aim
+        fixation.plan.request = abs(fixation.aim.request)
         fixation.plan.duration = fixation.end - time
     cut_short(fixation, time)
 
@@ -128,6 +132,7 @@ def log_fixation(finished: Sink, agent: int, fixation: Record, end: float) -> No
         record = next_record(finished)
         record.agent, record.start, record.duration = agent, fixation.start, end - fixation.start
         record.target, record.reason, record.style = fixation.target, fixation.aim.reason, fixation.aim.style
+        record.cause, record.source = fixation.aim.cause, fixation.aim.source
         for axis in range(3):
             record.point[axis] = fixation.point[axis]
 
@@ -144,8 +149,13 @@ def _sight_line(
 ) -> tuple[float, float]:
     """The yaw from the midline and the pitch of the aim's point, so many seconds into the tick."""
     aim, heading = one.fixation.aim, _heading(one, ahead)
-    if aim.reason == Reason.REST.value:
-        return feet_to_go, 0.0
+    if aim.reason == Reason.PHONE.value:
+        return feet_to_go, _PHONE_PITCH
+    if is_body_relative(aim.reason):
+        if math.isnan(one.gaze.course):
+            return feet_to_go, 0.0
+        pitch = _PATH_PITCH if aim.reason == Reason.PATH.value else _PATH_PITCH / 2
+        return clamped(wrapped(one.gaze.course - heading), one.gaze.head_range), pitch
     follow(aim, things, now, ahead)
     x, y, z = viewpoint(one.transform, heading + head_yaw)
     velocity = one.motion.velocity
@@ -160,13 +170,14 @@ def _sight_line(
 def _begin_shift(one: Looker, things: Things, tick_start: float, time: float) -> None:
     gaze, fixation, motor = one.gaze, one.fixation, one.motor
     fixation.aim = fixation.plan
-    fixation.plan.reason, fixation.seen, fixation.target = Reason.NONE.value, False, 0
+    clear(fixation.plan)
+    fixation.seen, fixation.target = False, 0
     aim, feet_to_go = fixation.aim, motor.feet_to_go
     yaw, pitch = _sight_line(one, things, tick_start, time - tick_start, gaze.head_yaw, feet_to_go)
     reach = coordination.head_reach(gaze)
     if not gaze.turns_feet and abs(yaw) > reach + gaze.eye_range and aim.reason != Reason.COMMAND.value:
         plan_rest(aim, time)
-        yaw, pitch = feet_to_go, 0.0
+        yaw, pitch = _sight_line(one, things, tick_start, time - tick_start, gaze.head_yaw, feet_to_go)
 
     from_yaw, from_pitch = gaze.head_yaw + gaze.eye_yaw, gaze.head_pitch + gaze.eye_pitch
     amplitude = math.hypot((yaw - from_yaw) * math.cos(math.radians(pitch + from_pitch) / 2), pitch - from_pitch)
@@ -192,7 +203,7 @@ def _begin_shift(one: Looker, things: Things, tick_start: float, time: float) ->
 def _turn_head(one: Looker, time: float, feet: float, lag: float) -> None:
     gaze, motor, aim, goal = one.gaze, one.motor, one.fixation.aim, one.motor.goal
     factor = coordination.styled_factor(gaze.head_movement, aim.style)
-    if aim.reason == Reason.REST.value:
+    if is_body_relative(aim.reason):
         factor = 1.0
     reach, head = coordination.head_reach(gaze), 0.0 if feet else goal[YAW]
     yaw = coordination.head_goal(head, motor.tracked[YAW], factor, gaze.eye_range, reach, gaze.resetting)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
 from ecs_attention.models.gaze.aims import Reason
-from ecs_attention.models.memory.rules import LONG, SHORT
+from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
 from ecs_attention.models.memory.stages import Mind, Minds, entries, find, leading, mind_of
 from ecs_attention.models.vision.percepts import Percepts, stimuli_of
 
@@ -34,7 +34,7 @@ def recognise_all(
         same_view = _is_steady(vision, cameras[view]) and time - vision.last_snapshot < mind.memory.sensory_duration
         last_kind, is_novel = -1, False
         for stimulus in stimuli:
-            _recognise(stimulus, mind, vision, same_view)
+            _recognise(stimulus, mind, vision, same_view, time)
             stimulus.kind = observers.false_colours[observers.row_of[stimulus.entity]].kind
             if stimulus.recognised and stimulus.kind != last_kind:
                 last_kind, is_novel = stimulus.kind, not _knows_kind(mind, stimulus.kind)
@@ -51,14 +51,16 @@ def _is_steady(vision: Record, camera: Record) -> bool:
 
 
 @inline
-def _recognise(stimulus: Record, mind: Mind, vision: Record, same_view: bool) -> None:
-    size, stimulus.uncertainty = max(stimulus.pixels, stimulus.fovea_pixels), 1
+def _recognise(stimulus: Record, mind: Mind, vision: Record, same_view: bool, time: float) -> None:
+    size, stimulus.uncertainty, stimulus.since = max(stimulus.pixels, stimulus.fovea_pixels), 1, math.inf
     if size < min(vision.known_pixels, vision.unknown_pixels):
         return
     stage, place = leading(mind, stimulus.entity)
     known = place >= 0
     if known:
         stimulus.uncertainty = mind.stages[stage][place].uncertainty
+        if stage != SENSORY:
+            stimulus.since = time - mind.stages[stage][place].observed_at
     stimulus.recognised = size >= (vision.known_pixels if known else vision.unknown_pixels)
     stimulus.onset = same_view and not known and size >= _ONSET_MARGIN * vision.unknown_pixels
 
@@ -76,6 +78,8 @@ def _knows_kind(mind: Mind, kind: int) -> bool:
 def _attend(stimuli: Table, aim: Record) -> int:
     """Mark what lies at the fixated spot. The focus is what the gaze was sent to, if that is there, or else
     what fills most of it."""
+    if aim.reason == Reason.PHONE.value:
+        return 0
     focus, most, spot = -1, 0, 0
     for index in range(len(stimuli)):
         spot += stimuli[index].spot_pixels
@@ -83,9 +87,9 @@ def _attend(stimuli: Table, aim: Record) -> int:
             focus, most = index, stimuli[index].spot_pixels
     aimed = find(stimuli, aim.entity)
     if aimed >= 0 and stimuli[aimed].recognised:
-        # A command aims at an object's middle, where an arch or a ring has nothing.
+        # A command or request aims at an object's middle, where an arch or a ring has nothing.
         stimulus = stimuli[aimed]
-        if stimulus.fovea_pixels if aim.reason == Reason.COMMAND.value else stimulus.spot_pixels:
+        if stimulus.fovea_pixels if aim.priority > 0 else stimulus.spot_pixels:
             focus = aimed
     for index in range(len(stimuli)):
         beside = stimuli[index].spot_pixels > _COMPANION_SHARE * spot

@@ -8,7 +8,7 @@ import numpy as np
 from ecs_attention.compiled.arrays import aligned_zeros
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
 from ecs_attention.compiled.lanes import load, store
-from ecs_attention.models.gaze.aims import Things
+from ecs_attention.models.gaze.aims import Cause, Things
 from ecs_attention.models.saliency.conspicuity import Channel
 from ecs_attention.models.vision.cameras import ray
 from ecs_attention.models.vision.percepts import Percepts, patches_of, stimuli_of
@@ -19,18 +19,22 @@ ONSET_GAIN = 3.0
 
 
 class Maps(NamedTuple):
-    """Each is (views, 16, 16), but for the channels."""
+    """Each is (views, 16, 16), unless it says otherwise."""
 
     channels: Array  # (views, channel, 16, 16) conspicuity
     saliency: Array  # their weighted sum
     uncertainty: Array  # the pixel-weighted mean over the recognised objects in a cell; 0 with none
     novelty: Array  # at least 1: more for unknown types and for what has just appeared
-    gain: Array  # 1, but for users' systems. Attention is saliency * uncertainty * novelty * gain
+    gain: Array  # 1, but for users' systems and a close stranger's face
+    top_down: Array  # what interests and people add
+    own_share: Array  # the most that any one of users' channels adds to the saliency
+    own_cause: Array  # and that channel's label
+    bottom_up: Array  # (views,) Attention is (bottom_up * saliency * uncertainty * novelty + top_down) * gain
 
 
 def blank_maps(views: int) -> Maps:
     channels = aligned_zeros((views, len(Channel), CELLS, CELLS), np.float32)
-    return Maps(channels, *aligned_zeros((4, views, CELLS, CELLS), np.float32))
+    return Maps._make([channels, *aligned_zeros((7, views, CELLS, CELLS), np.float32), np.zeros(views, np.float32)])
 
 
 @kernel
@@ -55,12 +59,12 @@ def paint_change(maps: Maps, percepts: Percepts, cameras: Table, things: Things,
             cell = patch.cell // CELLS, patch.cell % CELLS
             flicker[cell] += share * min(other.flicker, 1.0)
             if other.velocity[0] or other.velocity[1] or other.velocity[2]:
-                speed = _retinal_speed(camera, patch, other.velocity, own_motion.velocity)
+                speed = retinal_speed(camera, patch, other.velocity, own_motion.velocity)
                 motion[cell] += share * speed * stimulus.pixels * pixel_area / FULL_MOTION
 
 
 @inline
-def _retinal_speed(camera: Record, patch: Record, velocity: Array, own: Array) -> float:
+def retinal_speed(camera: Record, patch: Record, velocity: Array, own: Array) -> float:
     """Degrees a second: the lesser of what its own motion causes and what is left beside the viewer's. So a
     walker finds neither the scenery nor its companions moving."""
     x, y, z = ray(camera, patch.x, patch.y)
@@ -75,13 +79,28 @@ def _retinal_speed(camera: Record, patch: Record, velocity: Array, own: Array) -
 def weigh_channels(maps: Maps, rows: Array, attentions: Table) -> None:
     """Add the built-in channels to the saliency maps."""
     for view, row in enumerate(rows):
-        attention = attentions[row]
-        weights = (attention.intensity, attention.colour, attention.orientation, attention.motion, attention.flicker)
+        weights = _weights(attentions[row])
         for line in range(CELLS):
             saliency = load(maps.saliency, (view, line))
             for channel in range(len(weights)):
                 saliency += load(maps.channels, (view, channel, line)) * weights[channel]
             store(maps.saliency, (view, line), saliency)
+
+
+@inline
+def _weights(attention: Record) -> tuple[float, float, float, float, float]:
+    return attention.intensity, attention.colour, attention.orientation, attention.motion, attention.flicker
+
+
+@inline
+def leading_channel(maps: Maps, view: int, row: int, column: int, attention: Record) -> int:
+    """The label of the channel that adds most to a cell."""
+    most, cause = maps.own_share[view, row, column], int(maps.own_cause[view, row, column])
+    cause = cause if most > 0 else Cause.NONE.value
+    for channel, weight in enumerate(_weights(attention)):
+        if weight * maps.channels[view, channel, row, column] > most:
+            most, cause = weight * maps.channels[view, channel, row, column], Cause.INTENSITY.value + channel
+    return cause
 
 
 @kernel
@@ -93,6 +112,8 @@ def begin_maps(maps: Maps, percepts: Percepts, rows: Array, curiosities: Table) 
             stimulus.gain = 1
         for line in range(CELLS):
             store(maps.saliency, (view, line), 0.0)
+            store(maps.top_down, (view, line), 0.0)
+            store(maps.own_share, (view, line), 0.0)
             store(maps.gain, (view, line), 1.0)
             for channel in range(maps.channels.shape[1]):
                 store(maps.channels, (view, channel, line), 0.0)

@@ -49,6 +49,20 @@ def ray(camera: Record, x: float, y: float) -> Vector:
 
 
 @inline
+def project(camera: Record, point: Vector) -> Vector:
+    """The pixel that shows a point, as tangents, and its depth."""
+    x, y, z, axes = (
+        point[0] - camera.position[0],
+        point[1] - camera.position[1],
+        point[2] - camera.position[2],
+        camera.axes,
+    )
+    depth = x * axes[2, 0] + y * axes[2, 1] + z * axes[2, 2]
+    across, down = x * axes[0, 0] + y * axes[0, 1] + z * axes[0, 2], x * axes[1, 0] + y * axes[1, 1] + z * axes[1, 2]
+    return across / depth, down / depth, depth
+
+
+@inline
 def point_at(camera: Record, x: float, y: float, depth: float) -> Vector:
     dx, dy, dz = ray(camera, x, y)
     return camera.position[0] + depth * dx, camera.position[1] + depth * dy, camera.position[2] + depth * dz

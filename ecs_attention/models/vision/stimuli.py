@@ -43,6 +43,13 @@ STIMULUS = np.dtype(
         ("kind", "i4"),
         ("uncertainty", "f4"),
         ("gain", "f4"),  # on its share of attention, from users' systems
+        ("since", "f4"),  # seconds since it was last attended, as far as the agent remembers
+        ("pull", "f4"),  # what it adds to the top-down map, at the cell of which patch, and why
+        ("pull_patch", "i4"),
+        ("pull_reason", "i4"),
+        ("pull_cause", "i4"),
+        ("face_cell", "i4"),
+        ("face", "i4"),  # the patch that shows a person's head, or -1
         ("listed", "i4"),  # its place in the table that they read
         ("recognised", "?"),
         ("sensed", "?"),  # it found room in sensory memory

@@ -1,0 +1,1 @@
+"""Where an agent looks next: by its attention map, by requests, and by what captures it."""

@@ -1,0 +1,131 @@
+"""Actions that the focus of attention triggers (Gillies, Ballin and Dodgson, section 5.2)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs_attention.components import AGENT, Tasks, Transform
+from ecs_attention.components.tasks import RECENT_ACTS
+from ecs_attention.ecs.system import EveryTick
+from ecs_attention.errors import InputError
+from ecs_attention.models.attention.capture import APPROACH_SECONDS, are_approaching
+from ecs_attention.models.gaze.aims import Reason
+from ecs_attention.systems.attention_access import AttentionAccess, give, requests_for, submit_requests, take_back
+from ecs_attention.systems.catching import carry, catch, prepare_to_catch
+from ecs_attention.systems.clips import ClipAccess, clip_length, clip_number
+from ecs_attention.systems.controllers import Action, Actions, Captures
+from ecs_attention.systems.memory_access import MemoryAccess
+from ecs_attention.systems.shared import Sight, things
+from ecs_attention.systems.walking_access import WalkingAccess
+
+Ids = NDArray[np.int64]
+_STOP_SECONDS = 4.0
+_READABLE = 75.0  # degrees from an object's front
+_NEXT_SNAPSHOT = 0.45  # a look is held so much longer than its dwell, for a snapshot to show that it has lasted
+
+
+class ActionAccess(AttentionAccess, MemoryAccess, WalkingAccess, ClipAccess):
+    def add_action(self, action: Action, agents: ArrayLike | None = None) -> None:
+        """For some agents, or else for all, those yet to come included."""
+        check_action(self, action)
+        give(self, self.resource(Actions), Tasks.actions, action, agents)
+        for capture in action.captures():
+            self.add_capture(capture, agents)
+
+    def remove_action(self, action: Action) -> None:
+        """From everyone, with its capture controller unless another action has the same."""
+        take_back(self, self.resource(Actions), Tasks.actions, action)
+        needed = [capture for other, _, _ in self.resource(Actions).items for capture in other.captures()]
+        for capture in action.captures():
+            if capture not in needed and any(capture == each for each, _, _ in self.resource(Captures).items):
+                self.remove_capture(capture)
+
+
+def check_action(sim: ActionAccess, action: Action) -> None:
+    if not isinstance(action, Action):
+        raise InputError(f"expected an Action, not {action!r}")
+    if action.clip is not None:
+        clip_number(sim, action.clip)
+    if action.name is not None:
+        sim.events.kind(action.name)
+
+
+class ActionSystem(EveryTick):
+    def update(self, sim: ActionAccess, dt: float) -> None:
+        snapshots = sim.resource(Sight).snapshots
+        for action, bit, number in sim.resource(Actions).items if len(snapshots) else ():
+            agents, targets = snapshots.agents, snapshots.focus
+            has = (sim.feature(targets, action.feature) > 0) & sim.holds(agents, *AGENT)
+            has &= (sim[Tasks.actions][snapshots.rows] & bit != 0) | (bit == 0)
+            if has.any():
+                _consider(sim, action, number, agents[has], targets[has])
+        catch(sim, dt)
+        carry(sim)
+
+
+def _consider(sim: ActionAccess, action: Action, number: int, agents: Ids, targets: Ids) -> None:
+    rows, places = sim.rows_of(agents), sim[Transform.position]
+    recent = sim[Tasks.recent_acts][rows]
+    done = (
+        (recent["action"] == number)
+        & (recent["target"] == targets[:, None])
+        & (sim.time - recent["time"] < action.again)
+    )
+    is_near = np.linalg.norm((places[sim.rows_of(targets)] - places[rows])[:, :2], axis=1) <= action.within
+    agents, targets = (each[is_near & ~done.any(axis=1)] for each in (agents, targets))
+    if len(agents):
+        met = _condition(sim, action, agents, targets)
+        agents, targets = agents[met], targets[met]
+    if action.dwell and len(agents):
+        to_go = action.dwell - sim.recall(agents, targets)["dwell"]
+        _look(sim, action, agents[to_go > 0], targets[to_go > 0], to_go[to_go > 0] + _NEXT_SNAPSHOT)
+        agents, targets = agents[to_go <= 0], targets[to_go <= 0]
+
+    rows = sim.rows_of(agents)
+    ring, at = sim[Tasks.recent_acts], (rows, sim[Tasks.acts][rows] % RECENT_ACTS)
+    ring["action"][at], ring["target"][at], ring["time"][at] = number, targets, sim.time
+    sim[Tasks.acts][rows] += 1
+    if (willing := sim.random(f"action {number}", agents) < action.chance).any():
+        _act(sim, action, agents[willing], targets[willing])
+
+
+def _condition(sim: ActionAccess, action: Action, agents: Ids, targets: Ids) -> NDArray[np.bool_]:
+    rows, others = sim.rows_of(agents), sim.rows_of(targets)
+    if callable(action.when):
+        met = np.asarray(action.when(sim, agents, targets), np.bool_)
+        if met.shape not in ((), agents.shape):
+            raise InputError(f"the condition of the action on {action.feature!r} must give a flag for each agent")
+        return np.broadcast_to(met, agents.shape)
+    if action.when == "approaching":
+        return are_approaching(things(sim), rows, others)
+    x, y, _ = (sim[Transform.position][rows] - sim[Transform.position][others]).T
+    off = (np.degrees(np.arctan2(y, x)) - sim[Transform.heading][others] + 180) % 360 - 180
+    return np.asarray((abs(off) < _READABLE) | (action.when == "seen"))
+
+
+def _act(sim: ActionAccess, action: Action, agents: Ids, targets: Ids) -> None:
+    for kind in ("acted", *filter(None, [action.name])):
+        sim.emit(kind, agents, targets)
+    length = None if action.clip is None else clip_length(sim, clip_number(sim, action.clip))
+    seconds = action.seconds or (_STOP_SECONDS if action.do == "stop" else length)
+    if action.clip is not None:
+        sim.play(agents, action.clip, seconds=seconds)
+    if callable(action.do):
+        action.do(sim, agents, targets)
+    elif action.do == "catch":
+        prepare_to_catch(sim, agents, targets)
+        seconds = APPROACH_SECONDS
+    elif action.do == "go":
+        sim.walk_to(agents, action.goal)
+    elif action.do == "stop":
+        sim.halt(agents, seconds or 0)
+    if seconds:
+        there = sim.holds(agents, *AGENT) & sim.holds(targets)
+        _look(sim, action, agents[there], targets[there], seconds)
+
+
+def _look(sim: ActionAccess, action: Action, agents: Ids, targets: Ids, seconds: Any) -> None:
+    wanted = requests_for(sim, len(agents), targets, action.priority, None, "stare", action.name or action.feature)
+    wanted["reason"], wanted["duration"] = Reason.ACTION, seconds
+    submit_requests(sim, sim.rows_of(agents), wanted)

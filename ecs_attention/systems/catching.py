@@ -1,0 +1,89 @@
+"""Catching something that flies, and carrying it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecs_attention.components import Awareness, Carried, Motion, Playing, Tasks, Track, Transform
+from ecs_attention.ecs.world import World
+from ecs_attention.models.attention.capture import APPROACH_SECONDS, are_approaching
+from ecs_attention.models.attention.requests import USER_SLOTS, withdraw_all
+from ecs_attention.models.awareness import ROOM
+from ecs_attention.models.gaze.aims import Reason
+from ecs_attention.scene.gestures import CATCH_POINT, Gesture
+from ecs_attention.systems.shared import attenders, things
+from ecs_attention.systems.walking_access import WalkingAccess
+
+Ids = NDArray[np.int64]
+_READYING = 0.2  # seconds to bring the hands up
+_REACH = 0.35  # body heights from the point between the hands
+_TURNING = 240.0  # degrees a second
+_UNSEEN = 0.8  # seconds after which a catch by memory fails
+
+
+def prepare_to_catch(world: World, agents: Ids, targets: Ids) -> None:
+    rows = world.rows_of(agents)
+    world[Tasks.catching][rows], world[Tasks.ready_at][rows] = targets, world.time + _READYING
+    world[Playing.clip][rows], world[Playing.began][rows] = Gesture.CATCH, world.time
+
+
+def catch(sim: WalkingAccess, dt: float) -> None:
+    """Those who are about to catch stand, and turn to it. They catch what they have kept in sight, if it comes in
+    reach after their hands are up."""
+    rows = sim.rows(Tasks, Transform)
+    if not len(rows := rows[sim[Tasks.catching][rows] != 0]):
+        return
+    targets = sim[Tasks.catching][rows]
+    flying = sim.holds(targets, Transform, Motion) & ~sim.holds(targets, Carried)
+    _finish(sim, rows[~flying], "missed")
+    rows, targets = rows[flying], targets[flying]
+    others = sim.rows_of(targets)
+    x, y, _ = (sim[Transform.position][others] - sim[Transform.position][rows]).T
+    off = (np.degrees(np.arctan2(y, x)) - sim[Transform.heading][rows] + 180) % 360 - 180
+    sim[Transform.heading][rows] += np.where(np.hypot(x, y) > 1, off.clip(-_TURNING * dt, _TURNING * dt), 0)
+    sim[Playing.ends][rows] = sim.time + 0.5
+    sim.halt(sim.ids(rows), 0.5)
+
+    noticed = sim[Awareness.noticed][rows]
+    listed = (noticed["entity"] == targets[:, None]) & (np.arange(ROOM) < sim[Awareness.count][rows, None])
+    in_sight = (listed & (sim.time - noticed["seen_at"] < _UNSEEN)).any(axis=1)
+    waited = sim.time + dt - sim[Tasks.ready_at][rows]
+    in_reach = _swept_distance(sim, others, hands(sim, rows)) < _REACH * sim[Transform.scale][rows, 2]
+    able = np.flatnonzero(in_sight & (waited >= 0) & in_reach)
+    caught = np.isin(np.arange(len(rows)), able[np.unique(targets[able], return_index=True)[1]])  # one catcher each
+
+    _finish(sim, rows[~caught & (~are_approaching(things(sim), rows, others) | (waited > APPROACH_SECONDS))], "missed")
+    if caught.any():
+        sim.remove_component(targets[caught], Track)
+        sim.add_component(targets[caught], Carried())
+        sim[Carried.by][others[caught]], sim[Playing.ends][rows[caught]] = sim.ids(rows[caught]), np.inf
+        _finish(sim, rows[caught], "caught")
+
+
+def _finish(world: World, rows: Ids, outcome: str) -> None:
+    world.emit(outcome, world.ids(rows), world[Tasks.catching][rows])
+    world[Tasks.catching][rows] = 0
+    withdraw_all(attenders(world), rows, np.full(len(rows), USER_SLOTS + Reason.ACTION - Reason.CAPTURE), world.time)
+
+
+def _swept_distance(world: World, rows: Ids, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From each point to the way that a thing has come in this tick, so that a fast one cannot slip through."""
+    end = world[Transform.position][rows]
+    back = np.nan_to_num(world[Motion.last_position][rows] - end)
+    share = (((points - end) * back).sum(axis=1) / np.maximum((back**2).sum(axis=1), 1e-12)).clip(0, 1)
+    return np.asarray(np.linalg.norm(end + share[:, None] * back - points, axis=1))
+
+
+def hands(world: World, rows: Ids) -> NDArray[np.float64]:
+    ahead, _, up = (world[Transform.scale][rows] * CATCH_POINT).T
+    heading = np.radians(world[Transform.heading][rows])
+    offsets: NDArray[np.float64] = np.stack([ahead * np.cos(heading), ahead * np.sin(heading), up], axis=1)
+    return world[Transform.position][rows] + offsets
+
+
+def carry(world: World) -> None:
+    """What is carried leaves with its carrier."""
+    if len(rows := world.rows(Carried, Transform)):
+        carriers = world[Carried.by][rows]
+        there = world.holds(carriers, Transform)
+        world[Transform.position][rows[there]] = hands(world, world.rows_of(carriers[there]))
+        world.despawn(world.ids(rows[~there]))
