@@ -33,25 +33,25 @@ VERTEX = np.dtype(
 SURFACE = np.dtype([("uv", "f4", (2,)), ("material", "f4"), ("brightness", "f4")])
 
 
-class Streams(NamedTuple):
-    """One worker's vertices. Triangles that need clipping go apart, since in software GL a single one sends
-    its whole draw call down a path that takes twice as long."""
+STREAMS = (len(FINISHES), 2, 2)  # finish, pass, inside the view or not
 
-    vertices: Table  # (pass, finish, inside the view or not, room)
+
+class Streams(NamedTuple):
+    """Where one worker writes its vertices. Triangles that need clipping go apart, since in software GL a single
+    one sends its whole draw call down a path that takes twice as long."""
+
+    vertices: Table  # shared by all streams and workers
     surfaces: Table  # as the vertices; unused for a smooth finish
-    counts: Array  # of each stream of vertices; more than the room if it ran out
+    starts: Array  # of each stream, in the vertices
+    rooms: Array  # of each stream
+    counts: Array  # of each stream; more than the room if it ran out
     projected: Table  # one record
     colours: Array  # (corner, lane) packed
 
 
-def blank_streams(room: int) -> Streams:
-    return Streams(
-        np.zeros((2, len(FINISHES), 2, room), VERTEX),
-        np.zeros((2, len(FINISHES), 2, room), SURFACE),
-        np.zeros((2, len(FINISHES), 2), np.int64),
-        aligned_zeros(1, PROJECTED),
-        aligned_zeros((3, WIDTH), np.int32),
-    )
+def blank_scratch() -> tuple[Array, Table, Array]:
+    """The last three arrays of `Streams`."""
+    return aligned_zeros(STREAMS, np.int32), aligned_zeros(1, PROJECTED), aligned_zeros((3, WIDTH), np.int32)
 
 
 @kernel
@@ -94,18 +94,19 @@ def _append(
     while lanes:
         lane = lowest_bit(lanes)
         lanes &= lanes - 1
-        finish, inside = finish_of(scene.geometry, batch.material[lane], which), (wholly_inside >> lane) & 1
-        start = streams.counts[which, finish, inside]
-        streams.counts[which, finish, inside] = start + 3
-        if start + 3 > streams.vertices.shape[3]:
+        finish = finish_of(scene.geometry, batch.material[lane], which)
+        stream = finish, which, (wholly_inside >> lane) & 1
+        start = streams.starts[stream] + streams.counts[stream]
+        streams.counts[stream] += 3
+        if streams.counts[stream] > streams.rooms[stream]:
             continue
         for corner in range(3):
-            vertex, depth = streams.vertices[which, finish, inside, start + corner], out.corners[corner, 2, lane]
+            vertex, depth = streams.vertices[start + corner], out.corners[corner, 2, lane]
             vertex.position[0] = out.corners[corner, 0, lane] * zoom + depth * shift
             vertex.position[1] = out.corners[corner, 1, lane] * zoom + depth * shift
             vertex.position[2], vertex.position[3] = depth, view
             vertex.colour, vertex.code = streams.colours[corner, lane], instance.code
             if finish != SMOOTH:
-                surface = streams.surfaces[which, finish, inside, start + corner]
+                surface = streams.surfaces[start + corner]
                 surface.uv[0], surface.uv[1] = batch.uvs[corner, 0, lane], batch.uvs[corner, 1, lane]
                 surface.material, surface.brightness = batch.material[lane], instance.brightness
