@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ecs_attention as ea
+from ecs_attention.systems import vision
 from tests.scenes import add_agent, watch
 
 
@@ -107,3 +108,10 @@ def test_gl_refuses_another_thread(gl, new_sim):
     sim = new_sim("pub", renderer="gl")
     with ThreadPoolExecutor() as pool, pytest.raises(ea.InputError, match="only from the thread"):
         pool.submit(sim.look, sim.agents).result()
+
+
+@pytest.mark.parametrize(("device", "cores", "name"), [("A GPU", 2, "gl"), ("A GPU", 4, "cpu"), ("llvmpipe", 2, "cpu")])
+def test_auto_takes_gl_only_where_it_is_the_faster(monkeypatch, device, cores, name):
+    monkeypatch.setattr(vision, "gl_device", lambda: device)
+    monkeypatch.setattr("os.cpu_count", lambda: cores)
+    assert vision.automatic_renderer() == name

@@ -3,7 +3,7 @@ so the outcome does not depend on `n`."""
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from typing import Generic, TypeVar
 
@@ -39,9 +39,18 @@ def in_parallel(work: Callable[[int, int], object], *, jobs: int, threads: int) 
     try:
         work(0, workers)
     finally:
-        wait(others)
+        _wait_for(others)
     for other in others:
         other.result()
+
+
+def _wait_for(workers: list[Future[object]]) -> None:
+    """Even through Ctrl-C, since they write into arrays that the caller is about to let go."""
+    try:
+        wait(workers)
+    except KeyboardInterrupt:
+        _wait_for(workers)
+        raise
 
 
 @cache

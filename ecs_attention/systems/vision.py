@@ -1,5 +1,6 @@
 """Takes the snapshots that are due."""
 
+import os
 from typing import Literal
 
 import numpy as np
@@ -29,6 +30,7 @@ from ecs_attention.views import Views
 
 RendererName = Literal["auto", "gl", "cpu"]
 Quality = Literal["full", "fast"]
+_MOST_CORES_FOR_GL = 2  # with more, the rasteriser outruns a GPU: see docs/performance.md
 
 
 class VisionSystem(EveryTick):
@@ -81,7 +83,6 @@ def cameras(world: World, rows: NDArray[np.int64]) -> Table:
 
 
 def make_renderer(name: RendererName, quality: Quality, threads: int) -> Renderer:
-    """`auto` is GL on a real GPU and the rasteriser elsewhere, where it is the faster."""
     renderers = {"gl": GlRenderer, "cpu": CpuRenderer}
     if name != "auto" and name not in renderers:
         raise InputError(f"there is no renderer {name!r}: {suggestion(str(name), ['auto', *renderers])}")
@@ -91,7 +92,8 @@ def make_renderer(name: RendererName, quality: Quality, threads: int) -> Rendere
 
 
 def automatic_renderer() -> Literal["gl", "cpu"]:
+    """The faster. It goes by the machine's cores, since results must not depend on the number of threads asked for."""
     try:
-        return "cpu" if is_software(gl_device()) else "gl"
+        return "cpu" if (os.cpu_count() or 1) > _MOST_CORES_FOR_GL or is_software(gl_device()) else "gl"
     except NoGLError:
         return "cpu"

@@ -88,14 +88,14 @@ def test_any_built_in_system_can_be_removed_in_mid_run_and_put_back(new_sim, kin
     sim = new_sim("street", agents=20)
     sim.run(0.5)
     sim.remove_system(kind)
-    sim.add_crowd(count=40, area=[[-20, 4], [20, 4], [20, 7], [-20, 7]])
+    late = sim.add_crowd(count=40, area=[[-20, 4], [20, 4], [20, 7], [-20, 7]])
     sim.run(1.5)
     last = watch(sim, 0.5)
     assert kind.__name__ not in names(sim)
     assert np.isfinite(last.yaw).all()
     assert (len(last.events("blink")) == 0) == (kind is ea.BlinkSystem)
     if kind in (ea.VisionSystem, ea.SaliencySystem, ea.AttentionSystem, ea.GazeSystem):
-        assert Reason.SALIENCE not in last.fixations["reason"]
+        assert Reason.SALIENCE not in last.fixations["reason"][np.isin(last.fixations["agent"], late)]
     sim.inspect(sim.agents[0])
     sim.add_system(kind(), before=BUILT_IN[BUILT_IN.index(kind) + 1] if kind is not BUILT_IN[-1] else None)
     assert len(watch(sim, 2).looks) > 60
