@@ -31,6 +31,11 @@ def test_the_renderers_agree(gl, new_sim, world, quality):
     assert np.mean(np.isclose(cpu.depth, gl.depth, rtol=0.01)) > 0.995
 
 
+@pytest.fixture(autouse=True)
+def _given_meshes(monkeypatch):
+    rays.keep_given_meshes(monkeypatch)
+
+
 def check_against_rays(sim, agents):
     views, solids, matches = sim.look(agents), list(rays.solids(sim)), []
     for index, agent in enumerate(agents):

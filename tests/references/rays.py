@@ -4,8 +4,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 import ecs_attention as ea
-from ecs_attention.formats.world.placing import Obstacles
 from ecs_attention.scene import body
+from ecs_attention.scene.library import Library
+from ecs_attention.systems.stage import Stage
 
 
 def _turn(pivot, yaw=0.0, nod=0.0):
@@ -27,9 +28,24 @@ def _bone(bone, gaze):
     return np.eye(4) if parent == bone else _bone(parent, gaze) @ _turn(np.array(pivot, float), *angles)
 
 
+def keep_given_meshes(monkeypatch):
+    """Have each library keep the meshes as it was given them, before any packing."""
+
+    def keeping(add, finest):
+        def add_and_keep(library, given, *more):
+            number = add(library, given, *more)
+            vars(library).setdefault("given", {})[number] = finest(given)
+            return number
+
+        return add_and_keep
+
+    monkeypatch.setattr(Library, "add", keeping(Library.add, lambda mesh: mesh))
+    monkeypatch.setattr(Library, "add_levels", keeping(Library.add_levels, lambda levels: levels[0].mesh))
+
+
 def solids(sim):
     """Each entity, with its triangles in the world at the finest level and which of them have two sides."""
-    figure, meshes = body.body_levels()[0].mesh, sim.resource(Obstacles).meshes
+    figure, meshes = body.body_levels()[0].mesh, sim.resource(Stage).library.given
     for entity in sim.ids(sim.rows(ea.Appearance)):
         transform, corners, two_sided = sim.get(entity, ea.Transform), [], []
         turn = Rotation.from_euler("xyz", [transform.roll, transform.tilt, transform.heading], degrees=True)
