@@ -178,7 +178,7 @@ class Simulation(MemoryAccess):
     def inspect(self, agent: int | np.integer[Any]) -> Pipeline:
         """The maps an agent would make of its view now, with its memory as at its last snapshot. Changes nothing."""
         with self.active():
-            taken = take_snapshots(self, self.entities.rows_of(int(agent), *AGENT), Room(), with_images=True)
+            taken = take_snapshots(self, self._one_agent(agent), Room(), with_images=True)
             for system in self.schedule:
                 if isinstance(system, MapSystem):
                     system.weigh(self, taken)
