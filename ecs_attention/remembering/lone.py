@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 from copy import copy
-from typing import NamedTuple, Self, TypeAlias
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import attrs
 import numpy as np
@@ -15,30 +16,44 @@ from ecs_attention.models.events import Event
 from ecs_attention.models.memory.encoding import encode_all
 from ecs_attention.models.memory.long_term import checked_uncertainty, news, retrieve_all, store_all
 from ecs_attention.models.memory.reading import EVERYTHING, Questions, read
-from ecs_attention.models.memory.rules import STAGES
+from ecs_attention.models.memory.rules import STAGES, Stage
 from ecs_attention.models.memory.stages import ENTRY, Minds, most_events
 from ecs_attention.models.memory.waiting import wait_all
 from ecs_attention.models.vision.percepts import blank_percepts
-from ecs_attention.remembering.records import Recollection, Remembered, recollection
-from ecs_attention.remembering.rule_sets import RuleBook, RuleSet
+from ecs_attention.remembering.records import Recollection, Remembered, recollection, stored
+from ecs_attention.remembering.rule_sets import RuleBook, RuleSet, checked_rules
 
 LONGEST_LOOK = 3600.0
 LONGEST_WAIT = 1e9
 _INTERVAL = Vision().interval
 
 
-def _check_pixels(stimulus: object, field: object, pixels: int) -> None:
-    if not isinstance(pixels, int) or not 1 <= pixels <= 128 * 128:
+def _name(name: str) -> str:
+    if not isinstance(name, str):
+        raise InputError(f"a thing is a name or a Stimulus, not {name!r}")
+    return name
+
+
+def _pixels(pixels: int) -> int:
+    if not isinstance(pixels, Integral) or not 1 <= pixels <= 128 * 128:
         raise InputError(f"a stimulus has from 1 to {128 * 128} pixels, not {pixels!r}")
+    return int(pixels)
+
+
+def _position(position: Iterable[float]) -> tuple[float, ...]:
+    values: list[Any] = list(position) if isinstance(position, Iterable) else []
+    if len(values) != 3 or not all(isinstance(each, Real) and math.isfinite(each) for each in values):
+        raise InputError(f"a position is three finite numbers, not {position!r}")
+    return tuple(map(float, values))
 
 
 @attrs.frozen
 class Stimulus:
     """A thing in view. A bare name stands for one with these defaults."""
 
-    name: str
-    pixels: int = attrs.field(default=100, validator=_check_pixels)
-    position: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    name: str = attrs.field(converter=_name)
+    pixels: int = attrs.field(default=100, converter=_pixels)
+    position: tuple[float, ...] = attrs.field(default=(0.0, 0.0, 0.0), converter=_position)
 
 
 Seen: TypeAlias = str | Stimulus
@@ -77,7 +92,7 @@ class MemoryBatch:
         return self.things.index(name, 1)
 
     def snapshot(self, views: Sequence[View]) -> None:
-        """One view each. The gaze stays on what is attended until `look_away`."""
+        """One view each; a thing is where the first of them has it. The gaze stays until `look_away`."""
         most = max(len(view.stimuli) for view in views)
         percepts = blank_percepts(len(views), max(most, 1), 1)
         by_id: dict[int, Stimulus] = {}
@@ -92,6 +107,14 @@ class MemoryBatch:
             transforms["position"][entity] = stimulus.position
         log = self.log.sink(2 * most * len(views))
         encode_all(self.minds, self.rows, percepts, np.arange(len(self.things)), transforms, log)
+
+    def fixate(self, views: Sequence[View], seconds: float) -> None:
+        """A snapshot at the start and at an agent's usual interval, and then the gaze leaves."""
+        whole = max(math.ceil(seconds / _INTERVAL - 1e-9), 1) - 1
+        for stay in [_INTERVAL] * whole + [seconds - whole * _INTERVAL]:
+            self.snapshot(views)
+            self.wait(stay)
+        self.look_away()
 
     def look_away(self) -> None:
         self.minds.memories["focus_until"] = self.time
@@ -114,6 +137,13 @@ class MemoryBatch:
         asked = Questions(np.array([row]), np.array([EVERYTHING]), np.array([self.time]), self.time)
         return recollection(read(self.minds, asked), self.things.__getitem__)
 
+    def stored(self, row: int) -> dict[Stage, list[str]]:
+        return {stage: [self.things[each] for each in ids] for stage, ids in stored(self.minds, row).items()}
+
+    def events(self, row: int) -> list[MemoryEvent]:
+        events = (each for each in self.log.peek().tolist() if each[1] == row)
+        return [MemoryEvent(time, Event(kind).name.lower(), self.things[target]) for time, _, kind, target in events]
+
     def copy(self) -> Self:
         twin, (sensory, short, long) = copy(self), (stage.copy() for stage in self.minds.stages)
         twin.minds = self.minds._replace(memories=self.minds.memories.copy(), stages=(sensory, short, long))
@@ -130,59 +160,54 @@ class LoneMemory:
 
     def __init__(self, rules: RuleSet | None = None, **changes: object) -> None:
         """Keywords change the rules, as `RuleSet.replace` does."""
-        self.rules = (rules or RuleSet()).replace(**changes)
-        self._batch = MemoryBatch([self.rules])
+        rules = RuleSet() if rules is None else checked_rules(rules)
+        self.rules = rules.replace(**changes) if changes else rules
+        self.batch = MemoryBatch([self.rules])
 
     @property
     def time(self) -> float:
-        return self._batch.time
+        return self.batch.time
 
     @property
     def events(self) -> list[MemoryEvent]:
         """All so far."""
-        events = self._batch.log.peek().tolist()
-        return [MemoryEvent(time, Event(kind).name.lower(), self._batch.things[to]) for time, _, kind, to in events]
+        return self.batch.events(0)
 
     def see(self, *things: Seen) -> None:
         """One snapshot, in which none of these is attended."""
-        self._batch.snapshot([View(_stimuli(things), ())])
+        self.batch.snapshot([view_of((), things)])
 
     def attend(self, *things: Seen, seconds: float = 0.3, among: Iterable[Seen] = ()) -> None:
         """Fixate some things, with others in view, and then look away. As an agent does by default, it takes a
         snapshot at the start and every 0.4 s."""
         _check_seconds(seconds, LONGEST_LOOK)
-        attended = _stimuli(things)
-        view = View(
-            [*_stimuli([among] if isinstance(among, Seen) else among), *attended], [each.name for each in attended]
-        )
-        for stay in stays(seconds):
-            self._batch.snapshot([view])
-            self._batch.wait(stay)
-        self._batch.look_away()
+        self.batch.fixate([view_of(things, among)], seconds)
 
     def wait(self, seconds: float) -> None:
         """Let time pass, with nothing in view."""
         _check_seconds(seconds, LONGEST_WAIT)
-        self._batch.wait(seconds)
+        self.batch.wait(seconds)
 
     def encode(self, thing: Seen, *, uncertainty: float | None = None) -> None:
         """Put a thing straight into long-term memory, as if told of it."""
-        self._batch.encode(_stimuli([thing]), float(checked_uncertainty(uncertainty)))
+        if (told := checked_uncertainty(uncertainty)).ndim:
+            raise InputError(f"uncertainty must be one number, not {uncertainty}")
+        self.batch.encode([stimulus(thing)], float(told))
 
-    def retrieve(self, thing: str) -> bool:
+    def retrieve(self, thing: Seen) -> bool:
         """Make a thing from long-term memory all that short-term memory holds. Returns whether it was there."""
-        return self._batch.retrieve([thing])[0]
+        return self.batch.retrieve([stimulus(thing).name])[0]
 
-    def recall(self, thing: str) -> Remembered[str] | None:
-        return self.inspect().recall(thing)
+    def recall(self, thing: Seen) -> Remembered[str] | None:
+        return self.inspect().recall(stimulus(thing).name)
 
     def inspect(self) -> Recollection[str]:
-        return self._batch.inspect(0)
+        return self.batch.inspect(0)
 
     def copy(self) -> Self:
         """A twin that goes its own way from here."""
         twin = copy(self)
-        twin._batch = self._batch.copy()
+        twin.batch = self.batch.copy()
         return twin
 
     def __repr__(self) -> str:
@@ -190,19 +215,19 @@ class LoneMemory:
         return f"<LoneMemory at {self.time:g} s | {' | '.join(stages)}>"
 
 
-def stays(seconds: float) -> list[float]:
-    """The time after each snapshot of a fixation."""
-    whole = max(math.ceil(seconds / _INTERVAL - 1e-9), 1) - 1
-    return [_INTERVAL] * whole + [seconds - whole * _INTERVAL]
+def stimulus(thing: Seen) -> Stimulus:
+    return thing if isinstance(thing, Stimulus) else Stimulus(thing)
 
 
-def _stimuli(things: Iterable[Seen]) -> list[Stimulus]:
-    things = list(things)
-    if wrong := [each for each in things if not isinstance(each, Seen)]:
-        raise InputError(f"a thing is a name or a Stimulus, not {wrong[0]!r}")
-    return [each if isinstance(each, Stimulus) else Stimulus(each) for each in things]
+def several(things: Seen | Iterable[Seen]) -> tuple[Seen, ...]:
+    return (things,) if isinstance(things, str) or not isinstance(things, Iterable) else tuple(things)
+
+
+def view_of(attended: Iterable[Seen], among: Seen | Iterable[Seen]) -> View:
+    centre = [stimulus(each) for each in attended]
+    return View([*map(stimulus, several(among)), *centre], [each.name for each in centre])
 
 
 def _check_seconds(seconds: float, most: float) -> None:
-    if not 0 <= seconds <= most:
-        raise InputError(f"seconds must be from 0 to {most:,.0f}, not {seconds}")
+    if not isinstance(seconds, Real) or not 0 <= seconds <= most:
+        raise InputError(f"seconds must be from 0 to {most:,.0f}, not {seconds!r}")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.models.memory.reading import READING
 from ecs_attention.models.memory.rules import SENSORY, STAGES, Stage
+from ecs_attention.models.memory.stages import Minds
 
 Thing = TypeVar("Thing")  # an entity's id or, in a lone memory, a name
 _MEASURES = ("trace", "since_rehearsal", "rehearsal", "dwell", "uncertainty")
@@ -32,7 +33,9 @@ class Remembered(Generic[Thing]):
 
     entity: Thing
     stage: Stage
-    trace: float
+    trace: float  # its strength times what the decay law leaves at its age
+    strength: float  # 1, or more in long-term memory
+    duration: float  # the stage's, with any extension
     decay: float  # the thesis's decay factor: -ln(threshold) / duration
     since_rehearsal: float  # the age that the decay law takes
     rehearsal: float
@@ -73,7 +76,7 @@ def recollection(readings: Table, thing_of: Callable[[int], Thing]) -> Recollect
         thing, stage = thing_of(read["entity"]), read["stage"]
         observation = Observation(time=read["observed_at"], position=tuple(read["position"]), heading=read["heading"])
         stages[stage][thing] = Remembered(
-            **{name: read[name] for name in (*_MEASURES, "decay", "pixels")},
+            **{name: read[name] for name in (*_MEASURES, "strength", "duration", "decay", "pixels")},
             entity=thing,
             stage=STAGES[stage],
             box=tuple(read["box"]),
@@ -83,5 +86,13 @@ def recollection(readings: Table, thing_of: Callable[[int], Thing]) -> Recollect
     return Recollection(*stages)
 
 
+def stored(minds: Minds, row: int) -> dict[Stage, list[int]]:
+    """The entities in each stage's slots, just as the kernels left them."""
+    stages = zip(STAGES, minds.stages, minds.memories["counts"][row], strict=True)
+    return {stage: slots["entity"][row, :count].tolist() for stage, slots, count in stages}
+
+
 def beliefs(readings: Table) -> NDArray[Any]:
-    return np.asarray(readings[list(_BELIEVED)].astype(BELIEF))
+    records = np.zeros(len(readings), BELIEF)  # `astype` would leave stray bytes in the padding
+    records[:] = readings[list(_BELIEVED)]
+    return records

@@ -12,7 +12,7 @@ import numpy as np
 from ecs_attention.compiled.callbacks import address_of
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.components import Memory
-from ecs_attention.ecs.columns import parameters
+from ecs_attention.ecs.columns import Int, parameters
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.memory.laws import LAW, OWN, Decay, Displacement, Held
 from ecs_attention.models.memory.rules import RULE, RULES, STAGES, Rule, Stage
@@ -21,6 +21,7 @@ DecayLaw: TypeAlias = Literal["exponential", "power"] | Callable[[float, float, 
 Policy: TypeAlias = Literal["weakest", "oldest", "least_rehearsed", "most_uncertain"] | Callable[[Held], float]
 
 _EXPONENTS = (0.05, 10.0)
+_DEFAULTS: dict[str, Any] = {name: getattr(Memory(), name) for name in parameters(Memory)}
 # What each changes of the defaults. docs/memory.md gives the sources.
 _PRESETS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -60,14 +61,15 @@ class RuleSet:
         displacement: Policy | Mapping[Stage, Policy] = "weakest",
         **stage_parameters: float,
     ) -> None:
+        if not isinstance(cases, Mapping):
+            raise InputError(f"cases must be a dict of rules by case number, not {cases!r}")
         for number, rule in cases.items():
             if number not in RULES or not isinstance(rule, Rule):
                 raise InputError(f"cases must map numbers from 1 to 8 to rules, not {number!r} to {rule!r}")
         if not isinstance(exponent, Real) or not _EXPONENTS[0] <= exponent <= _EXPONENTS[1]:
             raise InputError(f"exponent must be from {_EXPONENTS[0]:g} to {_EXPONENTS[1]:g}, not {exponent!r}")
-        known = [*parameters(Memory), "cases", "decay", "exponent", "displacement"]
-        if unknown := [name for name in stage_parameters if name not in known]:
-            raise InputError(f"a rule set has no {unknown[0]!r}: {suggestion(unknown[0], known)}")
+        for name, value in stage_parameters.items():
+            _check_parameter(name, value)
         given: dict[str, Any] = stage_parameters
         stages = Memory(**given)
         self.__attrs_init__(
@@ -82,16 +84,16 @@ class RuleSet:
     @classmethod
     def preset(cls, name: Literal["default", "thesis", "paper"]) -> Self:
         """It names every parameter, so nothing is left of the rules that it replaces."""
-        if name not in _PRESETS:
+        if name not in PRESETS:
             raise InputError(f"there is no preset {name!r}: {suggestion(str(name), _PRESETS)}")
-        defaults = Memory()
-        return cls(**{each: getattr(defaults, each) for each in parameters(Memory)} | _PRESETS[name])
+        return cls(**_DEFAULTS | _PRESETS[name])
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some keywords changed. A dict of cases or stages changes only those that it names."""
         keywords = self.keywords()
         for name, value in changes.items():
-            keywords[name] = {**keywords.get(name, {}), **value} if isinstance(value, Mapping) else value
+            merges = isinstance(value, Mapping) and isinstance(keywords.get(name), Mapping)
+            keywords[name] = {**keywords[name], **value} if merges else value
         return type(self)(**keywords)
 
     def keywords(self) -> dict[str, Any]:
@@ -103,6 +105,10 @@ class RuleSet:
         return {name: each for name, each in {**own, "displacement": displacement}.items() if each} | {
             **self.parameters
         }
+
+    def all_parameters(self) -> dict[str, float]:
+        """Its own, and the defaults for the rest."""
+        return {**_DEFAULTS, **self.parameters}
 
     def stages(self) -> Memory:
         """A `Memory` with its parameters, and the defaults for the rest."""
@@ -119,14 +125,38 @@ class RuleSet:
             records.append((fading[0], self.exponent, fading[1], displacing, own_policy))
         return np.array(records, LAW)
 
+    def as_code(self, name_of: Callable[[Any], str]) -> str:
+        """The Python that makes it, given what to call each function."""
+        keywords = self.keywords()
+        for name, choices in (("decay", self.decay), ("displacement", self.displacement)):
+            if name in keywords and len(set(choices.values())) == 1:
+                keywords[name] = choices["long"]
+        return f"ea.RuleSet({', '.join(f'{name}={_as_code(each, name_of)}' for name, each in keywords.items())})"
+
     def __repr__(self) -> str:
-        return f"ea.RuleSet({', '.join(f'{name}={_as_code(each)}' for name, each in self.keywords().items())})"
+        return self.as_code(lambda function: str(function.__name__))
 
     def __getstate__(self) -> dict[str, Any]:
         return self.keywords()
 
     def __setstate__(self, keywords: dict[str, Any]) -> None:
         RuleSet.__init__(self, **keywords)
+
+
+def checked_rules(rules: RuleSet) -> RuleSet:
+    if not isinstance(rules, RuleSet):
+        raise InputError(f"expected a RuleSet, not {rules!r}")
+    return rules
+
+
+def _check_parameter(name: str, value: object) -> None:
+    """Its limits are the column's to check, but a column would take None for 0, and 2.5 for 2."""
+    if name not in _DEFAULTS:
+        known = [*_DEFAULTS, "cases", "decay", "exponent", "displacement"]
+        raise InputError(f"a rule set has no {name!r}: {suggestion(name, known)}")
+    whole = isinstance(Memory.columns[name], Int)
+    if not isinstance(value, Real) or (whole and not float(value).is_integer()):
+        raise InputError(f"{name} must be a {'whole number' if whole else 'number'}, not {value!r}")
 
 
 def _by_stage(name: str, given: Any, stages: tuple[Stage, ...], kinds: type[IntEnum]) -> Mapping[Stage, Any]:
@@ -142,14 +172,15 @@ def _by_stage(name: str, given: Any, stages: tuple[Stage, ...], kinds: type[IntE
     return MappingProxyType(choices)
 
 
-def _as_code(value: Any) -> str:
-    """A function is written as its name."""
+def _as_code(value: Any, name_of: Callable[[Any], str]) -> str:
     if isinstance(value, Rule):
         changed = attrs.asdict(value, filter=lambda field, each: each != field.default)
-        return f"ea.Rule({', '.join(f'{name}={each!r}' for name, each in changed.items())})"
+        return f"ea.Rule({', '.join(f'{name}={_as_code(each, name_of)}' for name, each in changed.items())})"
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{key!r}: {_as_code(each)}' for key, each in value.items())}}}"
-    return 'float("inf")' if value == float("inf") else str(getattr(value, "__name__", None) or repr(value))
+        return f"{{{', '.join(f'{key!r}: {_as_code(each, name_of)}' for key, each in value.items())}}}"
+    if callable(value):
+        return name_of(value)
+    return "float('inf')" if value == float("inf") else repr(value.item() if isinstance(value, np.generic) else value)
 
 
 class RuleBook:
@@ -160,9 +191,7 @@ class RuleBook:
         self.add(RuleSet())
 
     def add(self, rules: RuleSet) -> int:
-        if not isinstance(rules, RuleSet):
-            raise InputError(f"expected a RuleSet, not {rules!r}")
-        if rules not in self.sets:
+        if checked_rules(rules) not in self.sets:
             self.__setstate__([*self.sets, rules])
         return self.sets.index(rules)
 

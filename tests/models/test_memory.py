@@ -6,16 +6,35 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ecs_attention as ea
-from ecs_attention.models.events import Event
-from ecs_attention.models.memory.rules import LONG, RULES, SENSORY, SHORT
-from tests.lone_memory import LoneMemory
+from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
+from ecs_attention.remembering.lone import MemoryBatch, View
 
 THING = 5
 
 
+class Slots:
+    """One memory, down to its slots. A thing is its id, and is as many pixels; the gaze can leave in mid-wait."""
+
+    def __init__(self, **rules):
+        self.batch = MemoryBatch([ea.RuleSet(**rules)])
+        self.wait = self.batch.wait
+        for entity in range(1, 41):
+            self.batch.id_of(str(entity))
+
+    def see(self, entities, attended=(), seconds=np.inf):
+        self.batch.snapshot([View([ea.Stimulus(str(each), each) for each in entities], list(map(str, attended)))])
+        self.batch.minds.memories["focus_until"] = self.batch.time + seconds
+
+    def stage(self, stage):
+        return self.batch.minds.stages[stage][0, : self.batch.minds.memories["counts"][0, stage]]
+
+    def held(self):
+        return [self.stage(stage)["entity"].tolist() for stage in range(3)]
+
+
 def in_case(case):
     """A memory in which THING is in one of the eight cases and no change of stage is near."""
-    memory, bits = LoneMemory(short_capacity=1, sensory_duration=2, short_rehearsal=4), case - 1
+    memory, bits = Slots(short_capacity=1, sensory_duration=2, short_rehearsal=4), case - 1
     for _ in range(3 if bits & 4 else 1 if bits & 2 else 0):
         memory.see([THING], [THING], seconds=0.7)
         memory.wait(0.7)
@@ -59,23 +78,23 @@ def test_the_cases_of_table_4_4(case, short_ages, long_ages, rehearsal, learns):
 
 
 def test_each_stage_forgets_when_its_duration_is_up():
-    memory = LoneMemory(short_capacity=1)
+    memory = Slots(short_capacity=1)
     memory.see([1, 2], [1], seconds=0.5)
     memory.wait(0.5)
     memory.see([3], [3], seconds=0.1)
     memory.wait(2000)
-    events = [(Event(kind), target, round(time, 6)) for time, _, kind, target in memory.log.take().tolist()]
+    events = [(kind, int(thing), round(time, 6)) for time, kind, thing in memory.batch.events(0)]
     assert events == [
-        (Event.NOTICED, 1, 0),
-        (Event.MEMORISED, 1, 0.5),
-        (Event.NOTICED, 3, 0.5),
-        (Event.FORGOT, 3, 0.5 + 1 + 20),
-        (Event.FORGOT, 1, 1 + 1200),
+        ("noticed", 1, 0),
+        ("memorised", 1, 0.5),
+        ("noticed", 3, 0.5),
+        ("forgot", 3, 0.5 + 1 + 20),
+        ("forgot", 1, 1 + 1200),
     ]
 
 
 def test_one_glance_is_never_enough_for_long_term_memory_but_two_are():
-    memory = LoneMemory()
+    memory = Slots()
     memory.see([THING], [THING], seconds=0.36)
     for _ in range(200):
         memory.wait(0.4)
@@ -87,7 +106,7 @@ def test_one_glance_is_never_enough_for_long_term_memory_but_two_are():
 
 
 def test_the_weakest_trace_is_displaced_and_is_then_uncertain_again():
-    memory = LoneMemory(short_capacity=3)
+    memory = Slots(short_capacity=3)
     for entity in (7, 3, 9, 7, 4):
         memory.see([entity], [entity], seconds=0.1)
         memory.wait(2)
@@ -97,7 +116,7 @@ def test_the_weakest_trace_is_displaced_and_is_then_uncertain_again():
 
 
 def test_a_full_sensory_stage_keeps_the_attended_the_largest_and_then_the_newest():
-    memory = LoneMemory(sensory_capacity=4)
+    memory = Slots(sensory_capacity=4)
     memory.see(range(1, 20), [2])
     assert memory.held()[SENSORY] == [2, 17, 18, 19]
     for entities in ([30, 31], [1, 40]):
@@ -107,7 +126,7 @@ def test_a_full_sensory_stage_keeps_the_attended_the_largest_and_then_the_newest
 
 
 def test_rules_are_data():
-    memory = LoneMemory(RULES | {5: ea.Rule(long=ea.Trace.HOLD), 4: ea.Rule(rehearsal=9, learning=0)})
+    memory = Slots(cases={5: ea.Rule(long=ea.Trace.HOLD), 4: ea.Rule(rehearsal=9, learning=0)})
     memory.see([THING], [THING], seconds=0.5)
     memory.wait(0.5)
     assert memory.stage(LONG)["uncertainty"].tolist() == [1]
@@ -126,7 +145,7 @@ parameters = st.fixed_dictionaries(
 
 @given(parameters, histories)
 def test_invariants_hold_after_any_history(parameters, history):
-    memory, attended = LoneMemory(**parameters), set()
+    memory, attended = Slots(**parameters), set()
     for seen, wanted, look, wait in history:
         memory.see(seen, wanted, look)
         attended |= seen & wanted
@@ -142,7 +161,7 @@ def test_invariants_hold_after_any_history(parameters, history):
 
 @given(histories, st.floats(0.05, 0.95))
 def test_waiting_a_then_b_is_waiting_a_plus_b(history, share):
-    whole, split = LoneMemory(long_duration=60), LoneMemory(long_duration=60)
+    whole, split = Slots(long_duration=60), Slots(long_duration=60)
     for seen, wanted, look, wait in history:
         for memory, parts in ((whole, [1]), (split, [share, 1 - share])):
             memory.see(seen, wanted, look)

@@ -6,7 +6,17 @@ import math
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel, routine
 from ecs_attention.ecs.events import Sink
 from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT
-from ecs_attention.models.memory.stages import Mind, Minds, capacity, entries, find, insert, mind_of, start_trace
+from ecs_attention.models.memory.stages import (
+    ROUNDING,
+    Mind,
+    Minds,
+    capacity,
+    entries,
+    find,
+    insert,
+    mind_of,
+    start_trace,
+)
 from ecs_attention.models.vision.percepts import Percepts, stimuli_of
 
 
@@ -99,7 +109,7 @@ def drop_oldest(slots: Table, count: int, room: int) -> int:
             oldest = max(oldest, entry.age)
         kept, excess = 0, count - room
         for entry in slots[:count]:
-            if excess and entry.age == oldest:
+            if excess and entry.age >= oldest - ROUNDING:
                 excess -= 1
             else:
                 slots[kept] = entry
@@ -127,6 +137,8 @@ def attend(mind: Mind, entity: int, transform: Record, log: Sink) -> None:
         return
     seen, held = mind.stages[SENSORY][sensed], find(entries(mind, SHORT), entity)
     if held < 0:
+        if _count_focused(mind) >= capacity(mind, SHORT):
+            return  # or things attended together would displace each other at every snapshot
         held = insert(mind, SHORT, mind.stages[LONG][kept] if kept >= 0 else seen, log)
     entry = mind.stages[SHORT][held]
     start_trace(mind, SHORT, entry)
@@ -136,6 +148,14 @@ def attend(mind: Mind, entity: int, transform: Record, log: Sink) -> None:
     if kept >= 0:
         _observe(mind.stages[LONG][kept], seen, transform, mind.memory.time)
     _observe(entry, seen, transform, mind.memory.time)
+
+
+@inline
+def _count_focused(mind: Mind) -> int:
+    count = 0
+    for entry in entries(mind, SHORT):
+        count += entry.focused
+    return count
 
 
 @inline

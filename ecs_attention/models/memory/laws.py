@@ -89,5 +89,6 @@ def _search(law: Record, strength: float, duration: float, threshold: float) -> 
 def standing(law: Record, held: Held) -> float:
     """The entry with the least is displaced."""
     if law.displacement == OWN:
-        return call(law.own_displacement, (held[0], held[1], held[2], held[3], held[4], held[5]))
+        own = call(law.own_displacement, (held[0], held[1], held[2], held[3], held[4], held[5]))
+        return -math.inf if math.isnan(own) else own
     return float((held.trace, -held.since_observed, held.rehearsal, -held.uncertainty)[law.displacement])

@@ -18,6 +18,7 @@ from ecs_attention.models.memory.stages import (
     entries,
     find,
     insert,
+    leading,
     mind_of,
     remove,
     set_lifetime,
@@ -26,10 +27,10 @@ from ecs_attention.models.memory.stages import (
 
 
 def checked_uncertainty(given: ArrayLike | None) -> Array:
-    values = np.asarray(math.nan if given is None else given, np.float64)
-    if given is not None and not ((values >= 0) & (values <= 1)).all():
+    values = np.asarray(math.nan if given is None else given)
+    if given is not None and not (values.dtype.kind in "iuf" and ((values >= 0) & (values <= 1)).all()):
         raise InputError(f"uncertainty must be from 0 to 1, not {given}")
-    return values
+    return values.astype(np.float64)
 
 
 def news(entities: Array, kinds: Array, positions: Array, headings: Array, uncertainties: Array) -> Table:
@@ -50,7 +51,8 @@ def store_all(minds: Minds, rows: Array, told: Table, log: Sink) -> None:
             _take_in(mind.stages[SHORT][held], new, mind.memory.time)
             set_lifetime(mind, SHORT, mind.stages[SHORT][held])
         if kept < 0:
-            kept = insert(mind, LONG, mind.stages[SHORT][held] if held >= 0 else new, log)
+            stage, place = leading(mind, new.entity)
+            kept = insert(mind, LONG, mind.stages[stage][place] if place >= 0 else new, log)
         _take_in(mind.stages[LONG][kept], new, mind.memory.time)
         mind.stages[LONG][kept].age = 0
 

@@ -18,7 +18,8 @@ READING = np.dtype(
         ("entity", "i8"),
         *((name, "?") for name in ("known", *STAGES, "leads")),
         ("stage", "i1"),  # of this entry
-        *((name, "f8") for name in ("trace", "decay", "since_rehearsal", "rehearsal", "dwell", "uncertainty")),
+        *((name, "f8") for name in ("trace", "strength", "duration", "decay", "since_rehearsal")),
+        *((name, "f8") for name in ("rehearsal", "dwell", "uncertainty")),
         ("observed_at", "f8"),
         ("position", "f8", (3,)),
         ("heading", "f8"),
@@ -87,7 +88,8 @@ def _read(mind: Mind, stage: int, entry: Record, reading: Record) -> None:
     reading.short = find(entries(mind, SHORT), entry.entity) >= 0
     reading.long = find(entries(mind, LONG), entry.entity) >= 0
     reading.trace, reading.since_rehearsal = trace(mind, stage, entry), entry.age
-    reading.decay = -math.log(threshold(mind.memory, stage)) / duration(mind.memory, stage, entry.rehearsed)
+    reading.strength, reading.duration = entry.strength, duration(mind.memory, stage, entry.rehearsed)
+    reading.decay = -math.log(threshold(mind.memory, stage)) / reading.duration
     reading.rehearsal, reading.dwell, reading.uncertainty = entry.rehearsal, entry.dwell, entry.uncertainty
     reading.pixels = entry.pixels
     for side in range(4):

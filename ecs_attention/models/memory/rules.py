@@ -30,7 +30,7 @@ class Trace(IntEnum):
 
 def _trace(value: Trace | str) -> Trace:
     names = {each.name.lower(): each for each in Trace}
-    if not isinstance(value, Trace) and value not in names:
+    if not isinstance(value, Trace) and str(value) not in names:
         raise InputError(f"a trace cannot {value!r}: {suggestion(str(value), names)}")
     return value if isinstance(value, Trace) else names[value]
 

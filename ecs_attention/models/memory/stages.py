@@ -40,6 +40,7 @@ ENTRY = np.dtype(
     ],
     align=True,
 )
+ROUNDING = 1e-9  # values this close are equal, or ties would fall by how a wait was divided
 _REHEARSED = 3  # after the stages, in `Memory.lifetimes`
 
 
@@ -145,8 +146,8 @@ def _lifetime(mind: Mind, stage: int, strength: float, rehearsed: bool) -> float
 
 
 @routine
-def follow_parameters(mind: Mind) -> None:
-    """Work lifetimes out again if anything that they depend on has changed."""
+def follow_parameters(mind: Mind) -> bool:
+    """Work lifetimes out again if anything that they depend on has changed. Returns whether it has."""
     memory = mind.memory
     durations = memory.sensory_duration, memory.short_duration, memory.long_duration, memory.short_extension
     thresholds = memory.sensory_threshold, memory.short_threshold, memory.long_threshold
@@ -160,13 +161,14 @@ def follow_parameters(mind: Mind) -> None:
             memory.lifetimes[stage] = _lifetime(mind, stage, 1.0, False)
             for entry in entries(mind, stage):
                 set_lifetime(mind, stage, entry)
+    return changed
 
 
 @routine
 def shrink(mind: Mind, stage: int, size: int, log: Sink) -> None:
     """Displace entries of short-term or long-term memory by the policy; among equals, the one attended longest ago.
 
-    What is being looked at goes last.
+    In short-term memory, what is being looked at goes last.
     """
     while mind.memory.counts[stage] > size:
         loser, least = 0, (True, math.inf, math.inf)
@@ -177,9 +179,14 @@ def shrink(mind: Mind, stage: int, size: int, log: Sink) -> None:
             )
             is_looked_at = entry.focused and mind.memory.time < mind.memory.focus_until
             rank = is_looked_at, standing(mind.laws[stage], held), entry.observed_at
-            if rank < least:
+            if (rank[0], least[1] if _is_close(rank[1], least[1]) else rank[1], rank[2]) < least:
                 loser, least = index, rank
         remove(mind, stage, loser, log)
+
+
+@inline
+def _is_close(one: float, other: float) -> bool:
+    return abs(one - other) <= ROUNDING * max(1.0, min(abs(one), abs(other)))
 
 
 @routine

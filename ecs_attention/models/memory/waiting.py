@@ -12,6 +12,7 @@ from ecs_attention.ecs.events import Sink
 from ecs_attention.models.memory.encoding import drop_oldest
 from ecs_attention.models.memory.rules import LONG, SENSORY, SHORT, Trace
 from ecs_attention.models.memory.stages import (
+    ROUNDING,
     Mind,
     Minds,
     capacity,
@@ -26,7 +27,6 @@ from ecs_attention.models.memory.stages import (
 )
 
 LEAST_REHEARSAL = 0.1
-_INSTANT = 1e-9
 
 
 @kernel
@@ -38,7 +38,8 @@ def wait_all(minds: Minds, rows: Array, until: float, log: Sink) -> None:
 @routine
 def wait(mind: Mind, until: float, log: Sink) -> None:
     memory = mind.memory
-    follow_parameters(mind)
+    if follow_parameters(mind):
+        _forget(mind, log)
     memory.counts[SENSORY] = drop_oldest(mind.stages[SENSORY], memory.counts[SENSORY], capacity(mind, SENSORY))
     for stage in (SHORT, LONG):
         shrink(mind, stage, capacity(mind, stage), log)
@@ -51,6 +52,12 @@ def wait(mind: Mind, until: float, log: Sink) -> None:
         memory.time = limit if seconds >= limit - memory.time else memory.time + seconds
         _forget(mind, log)
         _consolidate(mind, log)
+
+
+@inline
+def _instant(memory: Record) -> float:
+    """A time too short to tell from rounding, which grows with the clock."""
+    return float(ROUNDING * max(1.0, 1e-5 * memory.time))
 
 
 @inline
@@ -83,13 +90,14 @@ def _next_change(mind: Mind, looking: bool) -> float:
     soonest, memory = math.inf, mind.memory
     for stage in range(3):
         for entry in entries(mind, stage):
-            if mind.rules[entry.held_in].trace[stage] == Trace.DECAY.value:
+            if mind.rules[entry.held_in].trace[stage] == Trace.DECAY.value or _is_lost(entry, memory):
                 soonest = min(soonest, entry.lifetime - entry.age)
     for entry in entries(mind, SHORT):
         if not entry.held_in & (1 << LONG) and not entry.barred:
             share, dwelling = _attention(entry, memory, looking)
-            rehearsed = _time_to_gain(_rehearsal_to_go(entry, memory), share * mind.rules[entry.held_in].rehearsal)
-            soonest = min(soonest, max(rehearsed, _time_to_gain(memory.short_dwell - entry.dwell, dwelling)))
+            rate = share * mind.rules[entry.held_in].rehearsal
+            rehearsed = _time_to_gain(_rehearsal_to_go(entry, memory), rate, memory)
+            soonest = min(soonest, max(rehearsed, _time_to_gain(memory.short_dwell - entry.dwell, dwelling, memory)))
     return max(soonest, 0.0)
 
 
@@ -99,8 +107,8 @@ def _rehearsal_to_go(entry: Record, memory: Record) -> float:
 
 
 @inline
-def _time_to_gain(amount: float, rate: float) -> float:
-    return 0.0 if amount <= _INSTANT else amount / rate if rate > 0 else math.inf
+def _time_to_gain(amount: float, rate: float, memory: Record) -> float:
+    return 0.0 if amount <= _instant(memory) else amount / rate if rate > 0 else math.inf
 
 
 @inline
@@ -110,7 +118,7 @@ def _pass(mind: Mind, looking: bool, seconds: float) -> None:
             rule = mind.rules[entry.held_in]
             if rule.trace[stage] == Trace.DECAY.value:
                 entry.age += seconds
-            elif rule.trace[stage] == Trace.STRENGTHEN.value:
+            elif rule.trace[stage] == Trace.STRENGTHEN.value and seconds > _instant(mind.memory):
                 entry.age = 0
             if stage == SHORT or (_leads(entry, stage) and rule.rehearsal + rule.learning + rule.doubt > 0):
                 _apply_rates(mind, entry, looking and stage == SHORT, seconds)
@@ -141,21 +149,21 @@ def _apply_rates(mind: Mind, entry: Record, looking: bool, seconds: float) -> No
 
 
 @inline
-def _is_lost(entry: Record) -> bool:
-    return bool(entry.lifetime - entry.age <= _INSTANT * max(1.0, 1e-6 * entry.age))
+def _is_lost(entry: Record, memory: Record) -> bool:
+    return bool(entry.lifetime - entry.age <= _instant(memory))
 
 
-@inline
+@routine
 def _forget(mind: Mind, log: Sink) -> None:
     kept = 0
     for entry in entries(mind, SENSORY):
-        if not _is_lost(entry):
+        if not _is_lost(entry, mind.memory):
             mind.stages[SENSORY][kept] = entry
             kept += 1
     mind.memory.counts[SENSORY] = kept
     for stage in (SHORT, LONG):
         for index in range(mind.memory.counts[stage] - 1, -1, -1):
-            if _is_lost(mind.stages[stage][index]):
+            if _is_lost(mind.stages[stage][index], mind.memory):
                 remove(mind, stage, index, log)
 
 
@@ -163,7 +171,7 @@ def _forget(mind: Mind, log: Sink) -> None:
 def _consolidate(mind: Mind, log: Sink) -> None:
     memory = mind.memory
     for entry in entries(mind, SHORT):
-        ready = max(_rehearsal_to_go(entry, memory), memory.short_dwell - entry.dwell) <= _INSTANT
+        ready = max(_rehearsal_to_go(entry, memory), memory.short_dwell - entry.dwell) <= _instant(memory)
         if ready and not entry.barred and find(entries(mind, LONG), entry.entity) < 0:
             entry.rehearsed = True
             set_lifetime(mind, SHORT, entry)
