@@ -8,6 +8,7 @@ import attrs
 import pytest
 
 import ecs_attention as ea
+from ecs_attention import testing
 from ecs_attention.cli.main import main
 from ecs_attention.ecs.columns import parameters
 from ecs_attention.formats.world import spec
@@ -15,16 +16,20 @@ from ecs_attention.formats.world.traits import SECTIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
-BLOCK = re.compile(r"^```(python|console|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(python|console|toml)\n(.*?)^```(?:\n+```output\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("name", [name for name, text in PAGES.items() if BLOCK.search(text)])
-def test_examples_run(name, tmp_path, monkeypatch):
+def test_examples_run(name, tmp_path, monkeypatch, capsys):
+    """An `output` block is exactly what the block before it prints."""
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for language, text in BLOCK.findall(PAGES[name]):
+    names = {"__name__": "example"}
+    for number, (language, text, output) in enumerate(BLOCK.findall(PAGES[name])):
+        capsys.readouterr()
         if language == "python":
-            exec(text, names)
+            path = tmp_path / f"block_{number}.py"  # a file, so that the source of its functions can be found
+            path.write_text(text, encoding="utf-8")
+            exec(compile(text, path, "exec"), names)
         elif language == "console":
             assert [main(shlex.split(line)[1:]) for line in text.splitlines()] == [0] * text.count("\n")
         else:
@@ -32,6 +37,11 @@ def test_examples_run(name, tmp_path, monkeypatch):
             with ea.Simulation.from_world("example.toml") as sim:
                 sim.step()
                 assert len(sim.rows()) > 0
+        assert not output or capsys.readouterr().out.rstrip() == output.rstrip()
+
+
+def test_every_invariant_and_strategy_of_the_kit_is_documented():
+    assert set(testing.__all__) - set(re.findall(r"\w+", " ".join(PAGES["testing.md"].split("`")[1::2]))) == set()
 
 
 @pytest.mark.parametrize("section", SECTIONS)
