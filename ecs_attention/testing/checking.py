@@ -14,6 +14,7 @@ from ecs_attention.testing.step_records import Step
 from ecs_attention.testing.stories import BrokenInvariant
 from ecs_attention.testing.strategies import histories as any_histories
 from ecs_attention.testing.strategies import stage_parameters
+from ecs_attention.testing.tidying import tidied
 from ecs_attention.testing.trials import INVARIANTS, chosen, replay
 
 EXAMPLES = 200
@@ -30,7 +31,7 @@ def check_rules(
     examples: int = EXAMPLES,
     seed: int = 0,
 ) -> None:
-    """Try a rule set on many histories, and raise `BrokenInvariant` with the shortest that breaks an invariant.
+    """Try a rule set on many histories, and raise `BrokenInvariant` with a short one that breaks an invariant.
 
     Unless `vary` is false, the stage parameters that the rule set does not name vary too.
     """
@@ -46,7 +47,8 @@ def check_rules(
     def keeps_its_invariants(varied: RuleSet, history: Sequence[Step]) -> None:
         replay(varied, history, invariants=checks)
 
-    tell_failure(keeps_its_invariants)
+    # Joined steps might be none that the caller's own strategy would draw.
+    tell_failure(keeps_its_invariants, lambda broken: tidied(broken, checks) if histories is None else broken)
 
 
 def variations(rules: RuleSet) -> st.SearchStrategy[RuleSet]:
@@ -71,11 +73,14 @@ def search_settings(examples: int, **more: Any) -> settings:
     )
 
 
-def tell_failure(search: Callable[[], object]) -> None:
+def tell_failure(
+    search: Callable[[], object], tidy: Callable[[BrokenInvariant], BrokenInvariant] = lambda broken: broken
+) -> None:
     """Without Hypothesis's notes and frames, which say the same less clearly."""
     __tracebackhide__ = True
     try:
         search()
-    except BrokenInvariant as broken:
+    except BrokenInvariant as found:
+        broken = tidy(found)
         broken.__notes__ = []
         raise broken.with_traceback(None) from broken.__cause__

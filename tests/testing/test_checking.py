@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import ecs_attention as ea
 from ecs_attention import testing
 from ecs_attention.testing import Attend, Encode, Retrieve, See, Wait
+from ecs_attention.testing.tidying import tidied
 from tests.testing.flawed import FLAWED
 
 
@@ -34,6 +35,13 @@ def test_the_default_rules_and_the_presets_pass(rules):
     steps = []
     testing.check_rules(rules, also=[lambda now: steps.append(now.step)], examples=60)
     assert {type(step) for step in steps} == {See, Attend, Wait, Encode, Retrieve}
+
+
+def test_steps_that_hypothesis_cannot_join_are_joined():
+    rules = FLAWED["never stops seeing what it knows"][0].replace(short_duration=1)
+    steps = [Attend("cup"), Attend("cup"), Wait(1), Wait(1), See("door"), See("cup"), Wait(1)]
+    broken = tidied(failure(testing.replay, rules, steps), testing.INVARIANTS)
+    assert broken.steps == [Attend("cup", seconds=0.6), Wait(2), See("cup"), Wait(1)]
 
 
 def cliff(age, duration, threshold):
