@@ -16,17 +16,22 @@ from ecs_attention.formats.world.traits import SECTIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
-BLOCK = re.compile(r"^```(python|console|toml)\n(.*?)^```(?:\n+```output\n(.*?)^```)?", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(
+    r'^```(python|console|toml)(?: title="(.*?)")?\n(.*?)^```(?:\n+```output\n(.*?)^```)?', re.MULTILINE | re.DOTALL
+)
 
 
 @pytest.mark.parametrize("name", [name for name, text in PAGES.items() if BLOCK.search(text)])
 def test_examples_run(name, tmp_path, monkeypatch, capsys):
-    """An `output` block is exactly what the block before it prints."""
+    """An `output` block is exactly what the block before it prints. A block with a title is a file to save."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "example"}
-    for number, (language, text, output) in enumerate(BLOCK.findall(PAGES[name])):
+    for number, (language, title, text, output) in enumerate(BLOCK.findall(PAGES[name])):
         capsys.readouterr()
-        if language == "python":
+        if title:
+            Path(title).write_text(text, encoding="utf-8")
+        elif language == "python":
             path = tmp_path / f"block_{number}.py"  # a file, so that the source of its functions can be found
             path.write_text(text, encoding="utf-8")
             exec(compile(text, path, "exec"), names)
@@ -56,6 +61,7 @@ def test_every_parameter_is_documented_with_its_default(section):
 
 def test_every_key_of_a_world_file_is_documented():
     kinds = spec.WorldFile, spec.Light, spec.Object, spec.Path, spec.Flashing, spec.Repeat, spec.Crowd
+    kinds += spec.MemoryRules, spec.Case, spec.SystemUse
     keys = {field.name for kind in kinds for field in attrs.fields(kind)}
     assert keys - set(re.findall(r"\w+", " ".join(PAGES["world-files.md"].split("`")[1::2]))) == set()
 
