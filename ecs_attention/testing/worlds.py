@@ -14,7 +14,6 @@ from ecs_attention.remembering.records import stored
 from ecs_attention.remembering.rule_sets import RuleSet
 from ecs_attention.simulation import Simulation
 from ecs_attention.systems.memory import minds
-from ecs_attention.systems.shared import Snapshots
 from ecs_attention.testing.states import State, StateInvariant
 from ecs_attention.testing.stories import BrokenInvariant, fail, reason_for
 from ecs_attention.testing.strategies import THINGS, rule_sets
@@ -94,7 +93,7 @@ def check_simulation(
     def check_snapshots() -> None:
         nonlocal capacities
         before, capacities = capacities, _capacities(sim)
-        for agent in sorted(capacities.keys() & sim.ids(sim.resource(Snapshots).rows).tolist()):
+        for agent in sorted(capacities.keys() & sim.ids(sim.snapshots.rows).tolist()):
             state, rows = _state(sim, agent), sim.rows_of(agent)
             if before.get(agent) == capacities[agent]:
                 state = attrs.evolve(state, stored=stored(minds(sim, rows), int(rows[0])))
