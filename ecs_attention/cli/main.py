@@ -118,7 +118,7 @@ def worlds(
         print(f"Copied to {copy_world(name, folder)}. Edit it, then pass that path to `ecs-attention run`.")
         return
     for each, path in bundled_worlds().items():
-        print(f"{each:8}{description(path)}")
+        print(f"{each:9}{description(path)}")
     print("\nRun one with `ecs-attention run NAME`, or copy it to edit with `ecs-attention worlds NAME [FOLDER]`.")
 
 

@@ -1,4 +1,4 @@
-"""How an agent's gaze answers to other people. docs/attention.md gives each default's source."""
+"""How an agent's gaze answers to other people. docs/model.md gives each default's source."""
 
 import math
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from ecs_attention.errors import InputError
 from ecs_attention.formats.bvh_joints import limb_joints
-from ecs_attention.formats.trajectories import _read_text
+from ecs_attention.formats.trajectories import read_text
 from ecs_attention.formats.world.reading import located
 from ecs_attention.scene.clips import Floats
 
@@ -57,7 +57,7 @@ class _Joint(NamedTuple):
 def read_bvh(path: str | PathLike[str]) -> Capture:
     """Read a capture of one person. A leading T-pose is replaced by the frame after it, so frames keep their times."""
     with located(path):
-        text = _read_text(Path(path).expanduser())
+        text = read_text(Path(path).expanduser())
         if not re.search(r"^[ \t]*root\s", text[:_LONGEST_HEADER], re.I | re.M):
             raise InputError("has no ROOT joint; give a BVH file, saved as UTF-8")
         if not (motion := _MOTION.search(text, 0, _LONGEST_HEADER)):

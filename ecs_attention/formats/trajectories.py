@@ -61,7 +61,7 @@ class Trajectories:
 def read_trajectories(path: Path, *, unit: Unit | None = None, frame_rate: float | None = None) -> Trajectories:
     """Read a file. `unit` and `frame_rate` are needed where its header does not state them."""
     try:
-        table = _Table.from_text(_read_text(path))
+        table = _Table.from_text(read_text(path))
         rows = _sorted_rows(table)
         unit, frame_rate = _resolve_settings(table.header, unit, frame_rate)
         starts = np.append(np.unique(rows["id"], return_index=True)[1], len(rows))
@@ -82,7 +82,7 @@ def read_trajectories(path: Path, *, unit: Unit | None = None, frame_rate: float
     return trajectories
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"is larger than {MAX_BYTES // 10**6} MB; keep fewer frames or split it")
