@@ -1,6 +1,7 @@
 """A crowd of attentive characters: the world, with the built-in systems in it."""
 
 import math
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from os import PathLike
@@ -12,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecs_attention.components import AGENT, Blink, Curiosity, Gaze, Transform, Vision
 from ecs_attention.ecs.columns import Column, Component
 from ecs_attention.ecs.schedule import Turn
-from ecs_attention.errors import InputError, suggestion
+from ecs_attention.errors import InputError, InputWarning, suggestion
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze.aims import Style
 from ecs_attention.systems.attention import AttentionSystem, command_look
@@ -69,8 +70,11 @@ class Simulation(MemoryAccess):
             self.schedule.adopt([Turn(kind()) for kind in BUILT_IN])
 
     def close(self) -> None:
-        super().close()
-        self.renderer.close()
+        try:
+            super().close()
+        finally:
+            if not self.in_tick:
+                self.renderer.close()
 
     @classmethod
     def from_world(
@@ -127,10 +131,21 @@ class Simulation(MemoryAccess):
         return load(cls, path, plugins, renderer, threads)
 
     def equip(self, *components: object) -> None:
-        """Give a copy of each component to every agent that lacks one, now and whenever more arrive."""
+        """Give a copy of each component to every agent that lacks one, now and whenever more arrive.
+
+        What a system gives is a default: it yields to what was asked for before, and to any call from outside.
+        """
+        outfit = self.resource(Outfit).values
         for each in components:
-            self.resource(Outfit).values |= values_of(each)
-            self.add_component(np.setdiff1d(self.agents, [entity for entity, _ in self.each(type(each))]), each)
+            if type(each) in AGENT:
+                raise InputError(f"every agent has a {type(each).__name__} already; set its columns instead")
+            if self.acting is None or type(each) not in outfit:
+                outfit |= values_of(each)
+            lacking = np.setdiff1d(self.agents, [entity for entity, _ in self.each(type(each))])
+            if self.acting is None and len(self.agents) and not len(lacking):
+                message = f"every agent has a {type(each).__name__} already; add_component replaces those"
+                warnings.warn(InputWarning(message), stacklevel=2)
+            self.add_component(lacking, each)
 
     def _run_systems(self) -> None:
         self.resource(Sight).snapshots = self.resource(Sight).none

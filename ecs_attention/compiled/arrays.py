@@ -74,7 +74,7 @@ class Growing:
         return start
 
     def __getstate__(self) -> Array:
-        return self.filled
+        return self.filled.copy()
 
     def __setstate__(self, filled: Array) -> None:
         Growing.__init__(self, filled.dtype)

@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Callable
 from functools import cache
-from inspect import isfunction
+from inspect import getclosurevars, isfunction
 from inspect import signature as signature_of
 from typing import Any
 
@@ -22,7 +22,14 @@ def address_of(function: Callable[..., float], arguments: int, bundle: Any = Non
     plain = getattr(function, "py_func", function)
     if not isfunction(plain):
         raise InputError(f"{function!r} cannot be compiled; write a plain function, with def or lambda")
-    return int(_compiled(plain, arguments, bundle).address)
+    return int(_compiled(plain, arguments, bundle, _constants(plain)).address)
+
+
+def _constants(function: Callable[..., float]) -> tuple[object, ...]:
+    """What it reads from outside itself. Numba takes these as they are now, so a change needs new code."""
+    outer = getclosurevars(function)
+    values = (*outer.nonlocals.values(), *outer.globals.values())
+    return tuple(each.tobytes() if isinstance(each, np.ndarray) else repr(each) for each in values)
 
 
 def compiled_result(function: Callable[..., float], values: tuple[float, ...], bundle: Any = None) -> float:
@@ -32,7 +39,7 @@ def compiled_result(function: Callable[..., float], values: tuple[float, ...], b
 
 
 @cache  # which also keeps the code alive
-def _compiled(function: Callable[..., float], arguments: int, bundle: Any) -> Any:
+def _compiled(function: Callable[..., float], arguments: int, bundle: Any, constants: object) -> Any:
     takes = (f"one {bundle.__name__}", 1) if bundle else (f"{arguments} numbers", arguments)
     try:
         signature_of(function).bind(*range(takes[1]))

@@ -87,7 +87,9 @@ class Column(Generic[Read, Written]):
         return value.item()
 
     def __set__(self, instance: Component, value: Written) -> None:
-        if value is not None:
+        if value is None and self.choices:
+            instance.record()[self.name] = next(iter(self.choices))
+        elif value is not None:
             try:
                 instance.record()[self.name] = self.checked(value)
             except InputError:
@@ -98,10 +100,10 @@ class Column(Generic[Read, Written]):
     def checked(self, value: Any) -> Any:
         """A value, or an array of them, as the column stores it."""
         if self.choices:
-            names = [choice.name.lower() for choice in self.choices]
-            if value not in names:
-                raise InputError(f"{self} cannot be {value!r}: {suggestion(str(value), names)}")
-            return self.choices[value.upper()]
+            members = {choice.name.lower(): choice for choice in self.choices}
+            if not isinstance(value, self.choices) and str(value).lower() not in members:
+                raise InputError(f"{self} cannot be {value!r}: {suggestion(str(value), members)}")
+            return value if isinstance(value, self.choices) else members[value.lower()]
         values = np.ravel(value)
         if self.element and values.dtype.kind not in "biuf":
             raise InputError(f"{self} is a {type(self).__name__}, and cannot be {value!r}")
@@ -133,7 +135,7 @@ class Vector(Column[NDArray[np.float64], Sequence[float] | NDArray[Any] | float]
     element = np.dtype((np.float64, (3,)))
 
 
-class Choice(Column[str, str]):
+class Choice(Column[str, str | IntEnum]):
     """One member of an IntEnum: its name in lower case on an instance, its number in the column."""
 
     element = np.int64
@@ -161,7 +163,7 @@ def column(
     choices: type[IntEnum] | None = None,
     dtype: DTypeLike | None = None,
 ) -> Any:
-    """Declare a field, zero unless it has a default. Setting it outside `within` or `choices` is an error."""
+    """Declare a field: without a default, zero or the first choice. It is held to `within` or `choices`."""
     return attrs.field(default=default, metadata={"within": within, "choices": choices, "dtype": dtype})
 
 

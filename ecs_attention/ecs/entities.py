@@ -44,6 +44,7 @@ class Entities:
         self._handles: dict[int, dict[type[Component], Component]] = {}
         self._queries: dict[object, Any] = {}
         self._witness: object = None
+        self._parting: set[int] = set()
 
     def __len__(self) -> int:
         return len(self._handles)
@@ -143,9 +144,11 @@ class Entities:
         self._clear_dead()
         with self._changing():
             present = [entity for entity in dict.fromkeys(entities) if entity in self._handles]
+            self._part_with(present)
             self._release(present)
             for entity in present:
                 esper.delete_entity(entity)
+            esper_state.drop_false_deletions()
             esper.clear_dead_entities()
 
     def table(self, kind: type[Component]) -> NDArray[Any]:
@@ -269,6 +272,7 @@ class Entities:
 
     def _catch_up(self) -> None:
         self._witness = esper.get_component(_NeverAttached)
+        self._part_with(sorted(self._handles.keys() - set(esper.get_entities())))
         alive = {entity: _with_columns(esper.components_for_entity(entity)) for entity in esper.get_entities()}
         # Taking off comes first, since an instance may have moved from one entity to another.
         self._release([entity for entity in self._handles if entity not in alive])
@@ -309,16 +313,22 @@ class Entities:
         if entity >= len(self.row_of):
             self.row_of = np.concatenate([self.row_of, np.full(entity, -1)])
 
+    def _part_with(self, entities: list[int]) -> None:
+        """Once for each, though a farewell may itself make raw calls, and so lead back here."""
+        if new := [entity for entity in entities if entity not in self._parting]:
+            self._parting.update(new)
+            self._farewell(self.row_of[new])
+            self.notice_raw_calls()
+
     def _release(self, entities: list[int]) -> None:
-        if entities:
-            self._farewell(self.row_of[entities])
-        for entity in entities:
+        for entity in filter(self._handles.__contains__, entities):
             for kind in list(self._handles[entity]):
                 self._detach(entity, kind)
             row = int(self.row_of[entity])
             self.entity_of[row], self.row_of[entity] = 0, -1
             self._given_up.append((row, None))
             del self._handles[entity]
+            self._parting.discard(entity)
         self._queries.clear()
 
     def _attach(self, entity: int, instance: Component) -> None:
@@ -341,11 +351,17 @@ def _with_columns(components: tuple[object, ...]) -> dict[type[Component], Compo
     return {type(each): each for each in components if isinstance(each, Component)}
 
 
-def _require_unowned(instance: object) -> None:
+def require_instance(instance: object) -> None:
+    if type(instance) in (list, tuple):
+        raise InputError(f"a {type(instance).__name__} is no component; give each as an argument of its own")
     if isinstance(instance, type):
         raise InputError(f"a component is an instance: write {instance.__name__}(), not {instance.__name__}")
     if isinstance(instance, Component) and "dtype" not in vars(type(instance)):
         raise InputError(f"{type(instance).__name__} must be marked @ea.component")
+
+
+def _require_unowned(instance: object) -> None:
+    require_instance(instance)
     if isinstance(instance, Component) and instance._home is not None:
         name = type(instance).__name__
         raise InputError(f"this {name} already belongs to entity {instance._home[1]}; make a new {name} for each")

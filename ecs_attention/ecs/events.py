@@ -66,8 +66,8 @@ class Log:
 
 
 class Subscription(NamedTuple):
-    kind: int
-    callback: Callable[[NDArray[Any]], object]
+    kind: int | None  # None for the end of every tick
+    callback: Callable[..., object]
     owner: Any  # the system that made it, if one did
 
 
@@ -112,6 +112,13 @@ class Events(Log):
         self.subscriptions.append(subscription := Subscription(self.kind(kind), callback, owner))
         return partial(self.unsubscribe, subscription)
 
+    def watch(self, watcher: Callable[[], object], owner: Any) -> Callable[[], None]:
+        self.subscriptions.append(subscription := Subscription(None, watcher, owner))
+        return partial(self.unsubscribe, subscription)
+
+    def watchers(self) -> list[tuple[Any, Callable[[], object]]]:
+        return [(each.owner, each.callback) for each in self.subscriptions if each.kind is None]
+
     def unsubscribe(self, subscription: Subscription) -> None:
         if subscription in self.subscriptions:
             self.subscriptions.remove(subscription)
@@ -123,5 +130,7 @@ class Events(Log):
         """End the tick. Yields the calls to make, each with its owner."""
         self.latest = self.take()
         for subscription in list(self.subscriptions):
-            if subscription in self.subscriptions and len(events := self.of(self.kinds[subscription.kind])):
+            if subscription.kind is None or subscription not in self.subscriptions:
+                continue
+            if len(events := self.of(self.kinds[subscription.kind])):
                 yield subscription.owner, partial(subscription.callback, events)

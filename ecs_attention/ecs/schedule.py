@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
 
 import attrs
@@ -116,7 +117,8 @@ def _checked_timing(system: esper.Processor, given: Timing, others: list[Turn]) 
         raise InputError(_already(kind))
     hooks = ("added", "update", "despawning", "close", "process")
     does_nothing = all(getattr(kind, hook, None) is getattr(System, hook) for hook in hooks) and not handlers(system)
-    if does_nothing or kind.process is esper.Processor.process:
+    is_misspelt = getattr(kind, "update", None) is System.update and get_close_matches("update", vars(kind), cutoff=0.8)
+    if does_nothing or is_misspelt or kind.process is esper.Processor.process:
         raise InputError(f"{kind.__name__} needs an update(self, sim, dt) method, or as an esper.Processor, process")
     timing = getattr(kind, "usual_timing", Timing()).unless(given)
     if timing.every is not None and getattr(kind, "needs_every_tick", False):

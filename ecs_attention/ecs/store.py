@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.ecs.columns import Bool, Choice, Column, Component, Float, Int, Vector
 from ecs_attention.ecs.dense import Dense
-from ecs_attention.ecs.entities import Entities
+from ecs_attention.ecs.entities import Entities, require_instance
 from ecs_attention.errors import InputError
 
 Kind = TypeVar("Kind")
@@ -34,6 +34,8 @@ class Store:
 
     def spawn_many(self, count: int, *components: object) -> NDArray[np.int64]:
         """Create entities that each have a copy of every one of these components."""
+        for each in components:
+            require_instance(each)
         entities = self.entities.spawn_many(count)
         self.add_component(entities, *components)
         return entities
@@ -42,6 +44,7 @@ class Store:
         """One entity gets these very instances; of an array, each gets copies. One of the same class is replaced."""
         ids = self.ids(self.rows_of(entities)).tolist()
         for each in components:
+            require_instance(each)
             if np.ndim(entities) == 0:
                 self.entities.add(ids, [each])
             elif isinstance(each, Component):
@@ -94,7 +97,7 @@ class Store:
 
     def ids(self, rows: ArrayLike) -> NDArray[np.int64]:
         """The entities in some rows."""
-        return np.asarray(self.entities.entity_of[np.asarray(rows)])
+        return np.asarray(self.entities.entity_of[np.asarray(rows, None if np.size(rows) else np.int64)])
 
     @overload
     def __getitem__(self, column: Float | Vector) -> NDArray[np.float64]: ...
@@ -108,6 +111,13 @@ class Store:
         """A column, to be indexed by rows and written in place."""
         self.entities.notice_raw_calls()
         return self.entities.column(column)
+
+    def __setitem__(self, column: Column[Any, Any], values: ArrayLike) -> None:
+        """One value for all who have the component; or a whole column, as in `+=`, of which only their rows count."""
+        whole, rows = self[column], self.rows(column.owner)
+        given = np.asarray(values)[rows] if np.shape(values) == whole.shape else column.checked(values)
+        whole[~self.entities.present(column.owner)] = 0
+        whole[rows] = given
 
     def columns(self, *columns: Column[Any, Any]) -> Dense:
         """For a `with` block: an array for each column, with one entry for each entity that has all their components,

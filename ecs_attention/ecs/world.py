@@ -43,8 +43,8 @@ class World(Store):
         self.in_tick = False
         self._failures = Failures()
         self._acting: esper.Processor | None = None
-        self._leaving: list[int] | None = None  # a list while systems run
-        self._watchers: list[Callable[[], object]] = []
+        self._leaving: list[int] = []
+        self._deletions_wait = False  # while systems run, and while they take leave of other entities
 
     def __enter__(self) -> Self:
         return self
@@ -56,12 +56,18 @@ class World(Store):
         """Free the esper world and whatever the systems hold."""
         if self.entities.close():
             for system in self.schedule:
-                _close(system)
+                self._call_hook(system, "close")
+            self._failures.raise_any()
 
     @property
     def time(self) -> float:
         """Seconds simulated so far."""
         return self.tick / self.rate
+
+    @property
+    def acting(self) -> esper.Processor | None:
+        """The system whose code is running, if any is."""
+        return self._acting
 
     def step(self) -> None:
         """One tick: every system in order, then the deletions they asked for, then the subscribers.
@@ -80,14 +86,14 @@ class World(Store):
                 for owner, deliver in self.events.publish():
                     self._attempt(owner, deliver)
             finally:
-                self.in_tick, self._leaving = False, None
-        for watcher in list(self._watchers):
-            self._attempt(None, watcher)
+                self.in_tick = self._deletions_wait = False
+        for owner, watcher in self.events.watchers():
+            self._attempt(owner, watcher)
         self._failures.raise_any()
 
     def _run_systems(self) -> None:
         # Not esper.timed_process, which rounds to whole milliseconds.
-        self._leaving, seconds = [], self.schedule.seconds
+        self._deletions_wait, seconds = True, self.schedule.seconds
         for turn in list(self.schedule.turns):
             if turn in self.schedule.turns:  # unless an earlier one has removed it
                 started = perf_counter()
@@ -96,8 +102,8 @@ class World(Store):
 
     def _complete_tick(self) -> None:
         self.tick += 1
-        leaving, self._leaving = self._leaving or [], None
-        self._delete(leaving)
+        self._deletions_wait = False
+        self._delete_leavers()
 
     def _attempt(self, system: esper.Processor | None, action: Callable[[], object]) -> None:
         previous, self._acting = self._acting, system
@@ -122,32 +128,48 @@ class World(Store):
 
     def after_each_tick(self, watcher: Callable[[], object]) -> Callable[[], None]:
         """Call a function whenever a tick is complete. Returns a way to stop."""
-        self._watchers.append(watcher)
-        return lambda: self._watchers.remove(watcher)
+        return self.events.watch(watcher, self._acting)
 
     def despawn(self, entities: ArrayLike) -> None:
         """Delete one entity or several: at once between ticks, and at the end of the tick during one."""
-        ids = self.ids(self.rows_of(entities)).tolist()
-        if self._leaving is not None:
-            self._leaving += ids
-            return
-        with self.active():
-            self._delete(ids)
+        self._leaving += self.ids(self.rows_of(entities)).tolist()
+        self._sync()
+
+    def remove_component(self, entities: ArrayLike, kind: type) -> None:
+        """Those that do not have it are passed over. Its columns are zero from the end of the tick."""
+        super().remove_component(entities, kind)
+        self._sync()
+
+    def _sync(self) -> None:
+        if not self._deletions_wait:
+            with self.active():
+                self._delete_leavers()
+            self._raise_if_idle()
+
+    def _raise_if_idle(self) -> None:
         if not self.in_tick and self._acting is None:
             self._failures.raise_any()
 
-    def _delete(self, entities: list[int]) -> None:
-        if entities:
-            self.entities.delete(entities)
+    def _delete_leavers(self) -> None:
         self.entities.settle()
+        while self._leaving:
+            leaving, self._leaving = self._leaving, []
+            self.entities.delete(leaving)
+            self.entities.settle()
 
     def _farewell(self, rows: NDArray[np.int64]) -> None:
+        waited, self._deletions_wait = self._deletions_wait, True
         for system in self.schedule:
+            self._call_hook(system, "despawning", self, rows)
+        self._deletions_wait = waited
+
+    def _call_hook(self, system: esper.Processor, name: str, *arguments: object) -> None:
+        """Through the class, since an instance may have an attribute of the same name."""
+        try:
             if isinstance(system, System):
-                try:
-                    system.despawning(self, rows)
-                except Exception as error:
-                    self._failures.hold(error, system, self.time)
+                getattr(type(system), name)(system, *arguments)
+        except BaseException as error:
+            self._failures.hold(error, system, self.time)
 
     def add_system(
         self,
@@ -199,7 +221,8 @@ class World(Store):
 
     def _retire(self, turn: Turn) -> None:
         self.events.unsubscribe_all(turn.system)
-        _close(turn.system)
+        self._call_hook(turn.system, "close")
+        self._raise_if_idle()
 
     def system(self, kind: type[Found]) -> Found:
         return cast(Found, self.schedule.find(kind, or_stand_in=False).system)
@@ -237,8 +260,3 @@ class World(Store):
         numbers = np.empty(len(ids))
         fill_uniform(self.random_key(purpose), ids, numbers)
         return numbers
-
-
-def _close(system: esper.Processor) -> None:
-    if isinstance(system, System):
-        system.close()

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.metadata import entry_points
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from os import PathLike
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, cast
 
 from ecs_attention.ecs.failures import describe
 from ecs_attention.ecs.store import Scratch
@@ -86,17 +87,20 @@ def _module_of(file: Path) -> ModuleType:
         loaded = getattr(module, "__dict__", {}).get("__file__")
         if isinstance(loaded, str) and loaded.endswith(path.name) and Path(loaded).resolve() == path:
             return module
-    # Under a name of its own, so that a file called random.py hides nothing.
-    spec = spec_from_file_location(f"_plugin_{len(sys.modules)}_{path.stem.replace('.', '_')}", path)
-    if not path.is_file() or path.suffix != ".py" or spec is None or spec.loader is None:
+    if not path.is_file() or path.suffix.lower() != ".py":
         raise InputError(f"{file}: there is no such Python file; a plug-in's name ends in .py")
-    module = sys.modules[spec.name] = module_from_spec(spec)
+    # Under its own name, so that a neighbour's import finds it; but a file called random.py must hide nothing.
+    elsewhere = path.stem in sys.modules or not path.stem.isidentifier() or find_spec(path.stem)
+    is_taken = elsewhere and getattr(elsewhere, "origin", None) != str(path)
+    name = f"_plugin_{len(sys.modules)}_{path.stem.replace('.', '_')}" if is_taken else path.stem
+    loader = SourceFileLoader(name, str(path))
+    module = sys.modules[name] = module_from_spec(cast(ModuleSpec, spec_from_file_location(name, path, loader=loader)))
     with ExitStack() as undoing:
         sys.path.append(str(path.parent))
         undoing.callback(sys.path.remove, str(path.parent))
         try:
-            spec.loader.exec_module(module)
+            loader.exec_module(module)
         except Exception as error:
-            del sys.modules[spec.name]
+            del sys.modules[name]
             raise InputError(f"{file}: the plug-in failed: {describe(error)}") from error
     return module

@@ -51,6 +51,7 @@ class RuleSet:
     exponent: float  # of the power law
     displacement: Mapping[Stage, Policy]
     parameters: Mapping[str, float]  # only those that were given
+    laws: Table = attrs.field(eq=lambda table: table.tobytes())  # by stage, with own functions as they were compiled
 
     def __init__(
         self,
@@ -72,14 +73,11 @@ class RuleSet:
             _check_parameter(name, value)
         given: dict[str, Any] = stage_parameters
         stages = Memory(**given)
-        self.__attrs_init__(
-            MappingProxyType({**RULES, **cases}),
-            _by_stage("decay", decay, STAGES, Decay),
-            exponent,
-            _by_stage("displacement", displacement, STAGES[1:], Displacement),
-            MappingProxyType({name: getattr(stages, name) for name in given}),
-        )
-        self.laws()  # so that a function that cannot be compiled is refused here
+        decays = _by_stage("decay", decay, STAGES, Decay)
+        policies = _by_stage("displacement", displacement, STAGES[1:], Displacement)
+        own = MappingProxyType({name: getattr(stages, name) for name in given})
+        laws = _laws(decays, exponent, policies)
+        self.__attrs_init__(MappingProxyType({**RULES, **cases}), decays, exponent, policies, own, laws)
 
     @classmethod
     def preset(cls, name: Literal["default", "thesis", "paper"]) -> Self:
@@ -115,16 +113,6 @@ class RuleSet:
         given: dict[str, Any] = dict(self.parameters)
         return Memory(**given)
 
-    def laws(self) -> Table:
-        records = []
-        for stage in STAGES:
-            decay, policy = self.decay[stage], self.displacement.get(stage, "weakest")
-            fading = (OWN, address_of(decay, 3)) if callable(decay) else (Decay[decay.upper()], 0)
-            own_policy = address_of(policy, len(Held._fields), Held) if callable(policy) else 0
-            displacing = OWN if callable(policy) else Displacement[policy.upper()]
-            records.append((fading[0], self.exponent, fading[1], displacing, own_policy))
-        return np.array(records, LAW)
-
     def as_code(self, name_of: Callable[[Any], str]) -> str:
         """The Python that makes it, given what to call each function."""
         keywords = self.keywords()
@@ -157,6 +145,17 @@ def _check_parameter(name: str, value: object) -> None:
     whole = isinstance(Memory.columns[name], Int)
     if not isinstance(value, Real) or (whole and not float(value).is_integer()):
         raise InputError(f"{name} must be a {'whole number' if whole else 'number'}, not {value!r}")
+
+
+def _laws(decays: Mapping[Stage, Any], exponent: float, policies: Mapping[Stage, Any]) -> Table:
+    records = []
+    for stage in STAGES:
+        decay, policy = decays[stage], policies.get(stage, "weakest")
+        fading = (OWN, address_of(decay, 3)) if callable(decay) else (Decay[decay.upper()], 0)
+        own_policy = address_of(policy, len(Held._fields), Held) if callable(policy) else 0
+        displacing = OWN if callable(policy) else Displacement[policy.upper()]
+        records.append((fading[0], exponent, fading[1], displacing, own_policy))
+    return np.array(records, LAW)
 
 
 def _by_stage(name: str, given: Any, stages: tuple[Stage, ...], kinds: type[IntEnum]) -> Mapping[Stage, Any]:
@@ -201,4 +200,4 @@ class RuleBook:
     def __setstate__(self, sets: list[RuleSet]) -> None:
         self.sets = sets
         self.rules = np.array([[each.cases[number].record() for number in RULES] for each in sets], RULE)
-        self.laws = np.stack([each.laws() for each in sets])
+        self.laws = np.stack([each.laws for each in sets])

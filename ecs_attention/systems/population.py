@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ecs_attention.compiled.arrays import Growing
 from ecs_attention.components import AGENT, Appearance, Body, FalseColour, Motion, Transform
 from ecs_attention.ecs.columns import Column, Component, blank
+from ecs_attention.ecs.entities import require_instance
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.movement import KEYFRAME
@@ -93,8 +94,7 @@ class Outfit:
 
 def values_of(component: object) -> dict[Key, Any]:
     """The values that give each new entity a copy of a component."""
-    if isinstance(component, type):
-        raise InputError(f"a component is an instance: write {component.__name__}(), not {component.__name__}")
+    require_instance(component)
     if not isinstance(component, Component):
         return {type(component): deepcopy(component)}
     record = component.record().copy()

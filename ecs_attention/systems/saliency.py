@@ -75,7 +75,8 @@ class SaliencyChannel(MapSystem, before=AttentionSystem):
         maps = snapshots.paint(values) if values.ndim == 1 else np.array(values, order="C")
         if self.amplified:
             amplify_maps(maps.reshape(len(maps), 1, *maps.shape[1:]), sim.resource(_Workspaces).of.get(0))
-        snapshots.channels[type(self).__name__.removesuffix("Channel").lower()] = maps
+        name = type(self).__name__.removesuffix("Channel").lower()
+        snapshots.channels[type(self).__name__.lower() if name in snapshots.channels else name] = maps
         snapshots.saliency += snapshots.checked(weights[:, None, None]) * maps
 
 

@@ -1,3 +1,5 @@
+import enum
+
 import attrs
 import esper
 import numpy as np
@@ -91,3 +93,38 @@ def test_esper_gives_structural_changes_away_by_a_new_list(world):
         assert esper.get_component(int) is witness
         esper.create_entity()
         assert esper.get_component(int) is not witness
+
+
+def test_a_whole_column_is_written_only_for_those_who_have_it(world):
+    entities = [world.spawn(Alarm(level=1)), world.spawn(), world.spawn(Alarm())]
+    world[Alarm.level] += 2
+    assert world[Alarm.level][world.rows_of(entities)].tolist() == [3, 0, 2.5]
+    world[Alarm.level] = 7
+    world.remove_component(entities[0], Alarm)
+    assert (world[Alarm.level][world.rows_of(entities)].tolist(), world.ids([]).tolist()) == ([0, 0, 7], [])
+
+
+def test_a_choice_is_any_int_enum(world):
+    mood = enum.IntEnum("Mood", ["calm", "Cross"])
+
+    @ea.component
+    class Feeling(ea.Component):
+        now: ea.Choice = ea.column(choices=mood)
+
+    assert [each.now for each in (Feeling(), Feeling(now=mood.Cross), Feeling(now="CROSS"))] == [
+        "calm",
+        "cross",
+        "cross",
+    ]
+
+
+@pytest.mark.parametrize("wrong", [Alarm, [Alarm()]])
+def test_what_is_no_component_spawns_nothing(world, wrong):
+    for call in (
+        lambda: world.spawn(wrong),
+        lambda: world.spawn_many(3, wrong),
+        lambda: world.add_component([], wrong),
+    ):
+        with pytest.raises(ea.InputError, match="component"):
+            call()
+    assert len(world.rows()) == 0

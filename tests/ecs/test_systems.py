@@ -231,7 +231,7 @@ def test_a_system_that_cannot_be_added_changes_nothing(sim):
         def added(self, sim):
             sim.entity("bell")
 
-    class Misspelt(ea.System):
+    class Misspelt(Needy):
         def updat(self, sim, dt):
             pass
 
@@ -278,3 +278,69 @@ def test_what_we_use_of_esper_s_insides_is_as_we_take_it():
         esper_state.drop_false_holders()
         esper.clear_cache()
         assert esper.get_component(Label) == []
+
+
+@pytest.mark.parametrize("how", ["between ticks", "in a tick", "raw"])
+@pytest.mark.parametrize("together", [False, True])
+def test_a_farewell_may_delete_and_spawn(how, together):
+    class Heirs(ea.System):
+        def despawning(self, sim, rows):
+            farewells.extend(sim.ids(rows).tolist())
+            for partner in sim[Alarm.level][rows].astype(int):
+                sim.despawn(partner) if sim.holds(partner) else sim.spawn(Label("heir"))
+
+    with World() as world:
+        farewells, pair, bystander = [], [world.spawn(Alarm(level=level)) for level in (2, 1)], world.spawn()
+        world.add_system(Heirs())
+        doomed = pair[: 1 + together]
+        if how == "in a tick":
+            world.add_system(system("Reaper", lambda sim: sim.despawn(doomed))())
+        with world.active():
+            for entity in doomed * (how == "raw"):
+                esper.delete_entity(entity, immediate=True)
+        if how == "between ticks":
+            world.despawn(doomed)
+        world.step()
+        assert farewells == pair
+        assert world.ids(world.rows()).tolist() == [bystander, *(entity for entity, _ in world.each(Label))]
+        assert len(world.each(Label)) == (not together)
+
+
+def test_every_system_is_closed_though_one_fails_and_its_watchers_go_with_it():
+    calls = []
+
+    class Leaky(ea.System):
+        def added(self, sim):
+            self.close = 2.0
+            sim.after_each_tick(lambda: calls.append("watched"))
+
+        def close(self):
+            raise OSError("disk")
+
+    world = World()
+    world.add_system(Leaky())
+    world.step()
+    with pytest.raises(ea.TickError, match=r"Leaky failed.*disk"):
+        world.remove_system(Leaky)
+    world.step()
+    world.add_system(Leaky())
+    world.add_system(type("Tidy", (ea.System,), {"close": lambda _: calls.append("closed")})())
+    with pytest.raises(ea.TickError, match="Leaky failed"):
+        world.close()
+    assert calls == ["watched", "closed"]
+
+
+def test_what_a_system_equips_is_a_default_and_what_the_user_does_is_not(new_sim):
+    class Alarming(ea.System):
+        def added(self, sim):
+            sim.equip(Alarm())
+
+    sim = new_sim("pub")
+    sim.equip(Alarm(level=3))
+    sim.add_system(Alarming())
+    sim.add_crowd(count=1, position=[0, 0])
+    assert set(sim[Alarm.level][sim.rows_of(sim.agents)]) == {3}
+    with pytest.warns(ea.InputWarning, match="add_component replaces"):
+        sim.equip(Alarm(level=4))
+    with pytest.raises(ea.InputError, match="has a Blink already"):
+        sim.equip(ea.Blink(rate=3))

@@ -316,3 +316,60 @@ def test_a_component_may_gain_a_field_but_none_is_dropped_in_silence(sim, path):
     for changed, message in ((version(new=ea.Float), "no longer a field"), (version(old=ea.Int), "another type")):
         with pytest.raises(ea.InputError, match=rf"Growth\.old.*{message}"):
             ea.Simulation.load(path, plugins=[changed])
+
+
+class Keeper(ea.System):
+    def added(self, sim):
+        self.grid, self.dice, self.calls = np.zeros((3, 4)), np.random.default_rng(1), []
+        self.row, self.stop = self.grid[1, ::-2], sim.subscribe("ping", self.calls_to)
+        self.dice.spawn(1)
+        sim.after_each_tick(self.calls_to)
+        esper.set_handler("ring", self.calls_to)
+        esper.add_component(sim.spawn(), Temper(level=2), type_alias=Frozen)
+
+    def calls_to(self, *given):
+        self.calls.append(len(given))
+
+    def update(self, sim, dt):
+        self.row += self.dice.spawn(1)[0].random()
+        sim.emit("ping", 1)
+        esper.dispatch_event("ring", 1, 2)
+        if sim.tick == 2:
+            self.stop()
+
+
+def test_views_seeds_watchers_and_esper_s_own_extras_are_restored(sim, path):
+    sim.add_system(Keeper())
+    sim.step()
+    sim.save(path)
+    with ea.Simulation.load(path) as again:
+        outcomes = []
+        for each in (sim, again):
+            each.run(0.1)
+            held = [[one.level for _, one in each.each(kind)] for kind in (Frozen, Temper)]
+            outcomes.append((each.system(Keeper).grid.tolist(), each.system(Keeper).calls, held))
+    assert outcomes[0] == outcomes[1]
+    sim.system(Keeper).levels = sim[Temper.level]
+    with pytest.raises(ea.InputError, match=r"Keeper\.levels holds a view of a column"):
+        sim.save(path)
+
+
+def test_a_choice_keeps_its_name_when_its_enum_changes(sim, path):
+    def version(*names):
+        members = {"now": ea.column(choices=enum.IntEnum("Way", names)), "__annotations__": {"now": ea.Choice}}
+        return ea.component(type("Going", (ea.Component,), members | {"__module__": __name__}))
+
+    sim.spawn(version("IN", "OUT")(now="out"))
+    sim.save(path)
+    with ea.Simulation.load(path, plugins=[newer := version("IN", "ROUND", "OUT")]) as again:
+        assert again.get(1, newer).now == "out"
+    with pytest.raises(ea.InputError, match=r"'out' in Going\.now"):
+        ea.Simulation.load(path, plugins=[version("IN", "ROUND")])
+
+
+def test_a_plug_in_s_class_of_the_same_name_is_not_taken_for_the_program_s(sim, path):
+    sim.spawn(Bag(3))
+    sim.save(path)
+    path.with_name("unrelated.py").write_text("class Bag: ...")
+    with ea.Simulation.load(path, plugins=path.with_name("unrelated.py")) as again:
+        assert again.get(1, Bag) == Bag(3)

@@ -206,8 +206,8 @@ def test_a_run_whose_system_fails_says_where_and_resumes_from_its_last_checkpoin
     assert (status, err) == (1, ["error: CalmDown failed at 1.500 s: AssertionError: too late (alarms.py, line 32)"])
     assert json.loads((files[0].parent / "out" / "run.json").read_text())["status"] == "failed"
     files[1].with_name("mended.py").write_text(files[1].read_text().replace("assert", "#"))
-    status, out, _ = cli("run --resume out/checkpoint.ckpt --plugin mended.py --json")
-    assert (status, json.loads(out)["start"], json.loads(out)["seconds"]) == (0, 1.5, pytest.approx(0.1))
+    summary = json.loads(in_subprocess("run --resume out --plugin mended.py --json", files[0].parent).stdout)
+    assert (summary["status"], summary["start"], summary["seconds"]) == ("finished", 1.5, pytest.approx(0.1))
 
 
 @pytest.mark.parametrize(
@@ -227,3 +227,19 @@ def test_a_bad_command_line_gives_one_line(cli, files, line, message):
     files[0].with_name("broken.py").write_text("def f(:\n")
     status, _, (error,) = cli(line)
     assert (status, message in error, files[0].with_name("runs").exists()) == (2, True, False), error
+
+
+@pytest.mark.parametrize("first", ["a", "z"])
+def test_plug_ins_that_import_each_other_share_their_classes_and_get_their_own_keys_unchanged(new_sim, tmp_path, first):
+    (tmp_path / f"{first}_data.py").write_text("class Prices:\n    def __init__(self, table): self.table = table")
+    (tmp_path / f"m_{first}.py").write_text(
+        f"import ecs_attention as ea\nfrom {first}_data import Prices\nclass Till(ea.System):\n"
+        "    def __init__(self, **options): self.options = options\n"
+        "    def added(self, sim): self.seen = [each.table for _, each in sim.each(Prices)]"
+    )
+    (tmp_path / "shop.toml").write_text(
+        'systems = [{name = "Till", Settings.rates = {Big = 1}}]\n'
+        '[[objects]]\nshape = "box"\nComponents.Prices.Table.Beer = 3'
+    )
+    sim = new_sim(tmp_path / "shop.toml", plugins=tmp_path, overrides={"systems.Till.settings.rates.Small": 2})
+    assert (sim.systems[-1].seen, sim.systems[-1].options) == ([{"Beer": 3}], {"rates": {"Big": 1, "Small": 2}})

@@ -71,3 +71,15 @@ def test_capacities_can_change_in_mid_run_and_a_new_agent_starts_blank(new_sim):
     assert len(sim.memory(narrow).short) == 2
     sim.despawn(leaver)
     assert sim.memory(add_agent(sim)) == ea.Recollection({}, {}, {})
+
+
+def test_a_law_takes_what_it_reads_from_outside_as_it_is_when_the_rule_set_is_made(new_sim):
+    def law(age, duration, threshold):
+        return math.exp(-rate * age)
+
+    sim, rate = new_sim("pub"), 0.0
+    for agent, rate in zip(sim.agents[:2], (0.1, 0.5), strict=True):  # noqa: B007
+        sim.use_memory_rules(ea.RuleSet(decay={"long": law}), agent)
+    sim.encode(sim.agents[:2], secret := sim.add_object(shape="box", position=[0, 0, -99]))
+    sim.run(1)
+    assert sim.recall(sim.agents[:2], secret)["trace"] == pytest.approx([math.exp(-0.1), math.exp(-0.5)])

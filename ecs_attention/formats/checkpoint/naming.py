@@ -10,6 +10,7 @@ import esper
 from ecs_attention import components
 from ecs_attention.compiled.arrays import Growing
 from ecs_attention.ecs.columns import Component
+from ecs_attention.ecs.events import Subscription
 from ecs_attention.errors import InputError, is_library_file
 from ecs_attention.formats.plugins import HOW_TO_GIVE, Offered
 from ecs_attention.formats.world.assets import Assets
@@ -32,7 +33,19 @@ _OURS: dict[str, type] = {
         *(each for each in vars(components).values() if isinstance(each, type)),
         *BUILT_IN,
         *(Assets, Names, Obstacles, Outfit, RuleBook, SnapshotCount, SpawnedSoFar, Stage, Timetable),
-        *(Arrivals, Growing, Library, Lighting, Observation, Recollection, Remembered, Rule, RuleSet, Trace),
+        *(
+            Arrivals,
+            Growing,
+            Library,
+            Lighting,
+            Observation,
+            Recollection,
+            Remembered,
+            Rule,
+            RuleSet,
+            Subscription,
+            Trace,
+        ),
     )
 }
 
@@ -79,10 +92,10 @@ class Naming:
         # A class made within a function can be reached only through its bases. The newest is the one in use.
         hidden = (each for each in reversed(self._classes) if each.__qualname__ == qualified)
         found = (
-            sorted(given, key=lambda each: _stem(each.__module__) != stem)
+            [each for each in given if _stem(each.__module__) == stem]
             or list(filter(is_it, reversed(reachable)))
             or [each for each in hidden if _stem(each.__module__) == stem and is_it(each)]
-            or self._offered.matching(is_it)
+            or self._offered.matching(is_it)  # its file has been renamed
         )
         if not found:
             raise InputError(f"needs {qualified or stem}, from {stem}.py; {HOW_TO_GIVE}")

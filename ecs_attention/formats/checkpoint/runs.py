@@ -60,7 +60,7 @@ def _objects(sim: Simulation) -> dict[str, Any]:
         (entity, kind, each)
         for entity in sim.ids(sim.rows()).tolist()
         for kind, each in esper_state.components(entity).items()
-        if not isinstance(each, Component)
+        if not isinstance(each, Component) or kind is not type(each)
     ]
     return {
         "clock": (sim.tick, sim.owed),
@@ -70,6 +70,10 @@ def _objects(sim: Simulation) -> dict[str, Any]:
         "recorded": sim.recorded,
         "resources": [each for each in sim.resources.values() if not isinstance(each, Scratch | FinishedFixations)],
         "components": plain,
+        "only_aliased": [
+            (entity, type(each)) for entity, _, each in plain if not esper.has_component(entity, type(each))
+        ],
+        "handlers": [(name, handler()) for name, each in esper.event_registry.items() for handler in each],
         "systems": [(turn.system, turn.every, turn.next_tick, turn.stands_for) for turn in sim.schedule.turns],
         "subscriptions": [tuple(each) for each in sim.events.subscriptions if each.owner is not None],
     }
@@ -115,5 +119,9 @@ def _restore(sim: Simulation, objects: dict[str, Any]) -> None:
     sim.resources |= {type(each): each for each in objects["resources"]}
     for entity, kind, each in objects["components"]:
         esper.add_component(entity, each, type_alias=kind)
+    for entity, kind in objects["only_aliased"]:
+        esper.try_remove_component(entity, kind)
+    for name, handler in objects["handlers"]:
+        esper.set_handler(name, handler)
     sim.schedule.adopt([Turn(*each) for each in objects["systems"]])
     sim.events.subscriptions = [Subscription(*each) for each in objects["subscriptions"]]

@@ -21,7 +21,12 @@ def pack_tables(world: World, naming: Naming, arrays: ArraysOut) -> dict[str, An
         for each in _slots_of(kind):
             owners, places = _in_use(rows, each.used(records))
             slots[each.name] = arrays.add(world.entities.slots(each, 1)[owners, places])
-        packed = {"entities": arrays.add(world.ids(rows)), "records": arrays.add(records), "slots": slots}
+        packed = {
+            "entities": arrays.add(world.ids(rows)),
+            "records": arrays.add(records),
+            "slots": slots,
+            "choices": _choices(kind),
+        }
         tables.append({"component": naming.name_of(kind), **packed})
     return {"entities": arrays.add(world.ids(world.rows())), "next_id": esper_state.next_id(), "tables": tables}
 
@@ -34,6 +39,7 @@ def unpack_tables(world: World, packed: dict[str, Any], naming: Naming, arrays: 
             raise InputError(f"needs {kind.__name__} to be marked @ea.component, as it was when the run was saved")
         world.entities.add_copies(entities.tolist(), blank(kind))
         rows, records = world.rows_of(entities), fitted(arrays.get(*table["records"]), kind)
+        _renumber(records, table["choices"], kind)
         world.table(kind)[rows] = records
         for each in _slots_of(kind):
             stored, used = arrays.get(*table["slots"][each.name]), each.used(records)
@@ -59,6 +65,21 @@ def by_name(stored: NDArray[Any], out: NDArray[Any], owner: str) -> NDArray[Any]
             raise InputError(f"holds {owner}.{name}, which is no longer a field; put it back")
         by_name(stored[name], out[name], f"{owner}.{name}")
     return out
+
+
+def _choices(kind: type[Component]) -> dict[str, dict[str, int]]:
+    columns = kind.columns.items()
+    return {name: {each.name: int(each) for each in column.choices} for name, column in columns if column.choices}
+
+
+def _renumber(records: NDArray[Any], stored: dict[str, dict[str, int]], kind: type[Component]) -> None:
+    """A choice is its name, whatever number that has now."""
+    for field, numbers in stored.items():
+        old, now = records[field].copy(), _choices(kind).get(field, {})
+        for name, number in numbers.items():
+            if name not in now and (old == number).any():
+                raise InputError(f"holds {name.lower()!r} in {kind.__name__}.{field}, which is no longer a choice")
+            records[field][old == number] = now.get(name, number)
 
 
 def _slots_of(kind: type[Component]) -> list[Slots]:

@@ -9,11 +9,12 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from enum import Enum
 from functools import partial
 from pathlib import Path
-from types import FunctionType, MethodType
+from types import FunctionType, MethodType, SimpleNamespace
 from typing import Any, Generic
 
 import esper
 import numpy as np
+from numpy.typing import NDArray
 
 from ecs_attention.ecs.columns import Column, Component
 from ecs_attention.ecs.world import World
@@ -32,8 +33,8 @@ _EMPTY_BASES = (object, ABC, Generic, esper.Processor)
 class Packer:
     def __init__(self, world: World, naming: Naming, arrays: ArraysOut) -> None:
         self._naming, self._arrays, self._world = naming, arrays, world
-        self._numbers = {id(world): 0}
-        self._kept: list[Any] = [world]  # so that no id is used twice
+        self._numbers = {id(world): 0, id(world.events): 1}
+        self._kept: list[Any] = [world, world.events]  # so that no id is used twice
 
     def pack(self, value: Any) -> Any:
         if value is None or type(value) in (bool, int, float, str):
@@ -55,6 +56,8 @@ class Packer:
             return [kind.__name__, self._all(value)]
         if isinstance(value, np.generic):
             return ["scalar", self._arrays.add(np.asarray(value))]
+        if kind is range:
+            return ["range", value.start, value.stop, value.step]
         if kind is bytes or isinstance(value, Path):
             return ["bytes", value.hex()] if kind is bytes else ["path", value.as_posix()]
         if isinstance(value, Enum):
@@ -86,15 +89,31 @@ class Packer:
         if kind is np.ndarray and value.dtype == object:
             return ["objects", value.shape, self._all(value.flat)]
         if kind is np.ndarray and not value.dtype.hasobject:
-            return ["array", self._arrays.add(value.copy())]
-        if kind is np.random.Generator or kind is random.Random:
-            return [kind.__name__, self.pack(value.getstate() if kind is random.Random else value.bit_generator.state)]
+            return self._array(value)
+        if kind is SimpleNamespace:
+            return ["namespace", self.pack(vars(value))]
+        if kind is np.random.Generator:
+            return ["Generator", self.pack((value.bit_generator.state, value.bit_generator.seed_seq.state))]
+        if kind in (random.Random, np.random.RandomState):
+            return [kind.__name__, self.pack(value.getstate() if kind is random.Random else value.get_state())]
         if isinstance(value, Component):
             return ["component", self.pack(kind), self._arrays.add(value.record().copy())]
         # A library's base class may keep state where it cannot be seen.
         bases = [each for each in kind.__mro__ if each not in _EMPTY_BASES and not _is_our_system(each)]
         self._require(kind is not object and all(map(self._naming.is_storable, bases)), kind.__name__)
         return ["object", self.pack(kind), self._state(value)]
+
+    def _array(self, array: NDArray[Any]) -> list[Any]:
+        """A view is stored with the array that it is a view of."""
+        whole = array
+        while isinstance(whole.base, np.ndarray):
+            whole = whole.base
+        if any(whole is self._world.table(kind) for kind in self._world.entities.kinds()):
+            raise InputError("holds a view of a column, which goes stale; keep a copy, or fetch it in each tick")
+        if whole is array or not whole.flags.c_contiguous or not array.size:
+            return ["array", self._arrays.add(array.copy())]
+        start = array.ctypes.data - whole.ctypes.data
+        return ["view", self.pack(whole), self._arrays.add(np.empty(0, array.dtype)), array.shape, start, array.strides]
 
     def _state(self, value: Any) -> Any:
         state = value.__getstate__()
@@ -126,7 +145,7 @@ class Unpacker:
 
     def __init__(self, world: World, naming: Naming, arrays: ArraysIn) -> None:
         self._naming, self._arrays, self._world = naming, arrays, world
-        self._kept: list[Any] = [world]
+        self._kept: list[Any] = [world, world.events]
 
     def unpack(self, packed: Any) -> Any:
         match packed:
@@ -142,6 +161,8 @@ class Unpacker:
                 return self._arrays.get(*array)[()]
             case ["bytes" | "path" as sort, text]:
                 return bytes.fromhex(text) if sort == "bytes" else Path(text)
+            case ["range", *numbers]:
+                return range(*numbers)
             case ["member", kind, value]:
                 return self._class(kind, Enum)(self.unpack(value))
             case ["fields", kind, values]:
@@ -160,6 +181,7 @@ class Unpacker:
 
     def _changeable(self, packed: Any) -> Any:
         """Each is kept before what it holds is unpacked, since that may refer back to it."""
+        place = len(self._kept)
         match packed:
             case ["list" | "set" | "deque" as sort, items, *longest]:
                 made = self._keep(_SEQUENCES[sort]((), *longest))
@@ -175,13 +197,21 @@ class Unpacker:
                 made.reshape(-1)[:] = np.fromiter(self._all(items), object)
             case ["array", array]:
                 made = self._keep(self._arrays.get(*array))
+            case ["view", whole, empty, shape, start, strides]:
+                made = self._kept[place] = np.ndarray(
+                    shape, self._arrays.get(*empty).dtype, self._hold(whole), start, strides
+                )
+            case ["namespace", attributes]:
+                made = self._keep(SimpleNamespace())
+                vars(made).update(self.unpack(attributes))
+            case ["RandomState", state]:
+                made = self._keep(np.random.RandomState())
+                made.set_state(self.unpack(state))
             case ["Random", state]:
                 made = self._keep(random.Random())
                 made.setstate(self.unpack(state))
             case ["Generator", state]:
-                place = len(self._kept)
-                self._keep(None)
-                made = self._kept[place] = _generator(self.unpack(state))
+                made = self._kept[place] = _generator(*self._hold(state))
             case ["component", kind, array]:
                 made = self._keep(object.__new__(self._class(kind, Component)))
                 made._own = fitted(self._arrays.get(*array), type(made))
@@ -195,6 +225,11 @@ class Unpacker:
     def _all(self, items: list[Any]) -> list[Any]:
         return [self.unpack(each) for each in items]
 
+    def _hold(self, parts: Any) -> Any:
+        """Keep a place for a value that can be made only from its parts, and unpack those."""
+        self._keep(None)
+        return self.unpack(parts)
+
     def _keep(self, value: Any) -> Any:
         self._kept.append(value)
         return value
@@ -206,8 +241,10 @@ class Unpacker:
         return kind
 
 
-def _generator(state: dict[str, Any]) -> np.random.Generator:
-    bits = getattr(np.random, _BIT_GENERATORS[_BIT_GENERATORS.index(state["bit_generator"])])()
+def _generator(state: dict[str, Any], seeds: dict[str, Any]) -> np.random.Generator:
+    bits = getattr(np.random, _BIT_GENERATORS[_BIT_GENERATORS.index(state["bit_generator"])])(
+        np.random.SeedSequence(**seeds)
+    )
     bits.state = state
     return np.random.Generator(bits)
 

@@ -15,7 +15,7 @@ from ecs_attention.ecs.failures import describe
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, TickError, suggestion
 from ecs_attention.formats.plugins import Offered
-from ecs_attention.formats.world.reading import located, structure
+from ecs_attention.formats.world.reading import located, lower_keys, structure
 from ecs_attention.formats.world.spec import Components, SystemUse
 from ecs_attention.formats.world.traits import Streams, draw_column
 from ecs_attention.formats.world.values import CHECKS, Distribution, number, whole_number
@@ -35,7 +35,7 @@ def component_values(world: World, given: Components, count: int, streams: Strea
     values: dict[Key, Any] = {}
     for name, fields in given.items():
         with located("components"):
-            kind = world.resource(Offered).find(name, "component", lambda each: not _is_system(each))
+            kind = world.resource(Offered).find(name, "component", lambda each: not _is_system(each), _in_use(world))
         place = f"components.{kind.__name__}"
         if not issubclass(kind, Component):
             with located(place):
@@ -46,7 +46,7 @@ def component_values(world: World, given: Components, count: int, streams: Strea
             for key, value in _by_true_name(fields, list(kind.columns), required(kind)).items():
                 with located(key):
                     column, random = kind.columns[key], streams(f"{place}.{key}")
-                    values[column] = draw_column(column, structure(value, Distribution), random, count)
+                    values[column] = draw_column(column, structure(lower_keys(value), Distribution), random, count)
     return values
 
 
@@ -76,11 +76,16 @@ def running(world: World, name: str) -> type[esper.Processor]:
 def recorded_column(world: World, name: str) -> Column[Any, Any] | type[Component]:
     """From `Class.field`, or `Class` for all its fields."""
     owner, _, field = name.partition(".")
-    ours = [each for each in vars(built_in).values() if isinstance(each, type)]
+    ours = [*(each for each in vars(built_in).values() if isinstance(each, type)), *_in_use(world)]
     found = world.resource(Offered).find(owner, "component", lambda each: issubclass(each, Component), ours)
     kind = cast(type[Component], found)
     with located(kind.__name__):
         return kind.columns[min(_by_true_name({field: 0}, list(kind.columns), []))] if field else kind
+
+
+def _in_use(world: World) -> list[type]:
+    """Users' components that some entity has already."""
+    return [kind for kind in world.entities.kinds() if kind not in vars(built_in).values()]
 
 
 def _is_system(kind: type) -> bool:
@@ -100,11 +105,15 @@ def _by_true_name(given: Mapping[str, Any], names: list[str], needed: list[str])
 
 def _construct(kind: type, given: Mapping[str, Any]) -> Any:
     """Call a class with keywords, each checked if it is annotated as a plain number, flag or text."""
+    declared = inspect.signature(kind).parameters
     accepted = {
-        name: each
-        for name, each in inspect.signature(kind).parameters.items()
-        if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
+        name: each for name, each in declared.items() if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)
     }
+    if any(each.kind == each.VAR_KEYWORD for each in declared.values()):
+        known = [name.lower() for name in accepted]
+        accepted |= {
+            key: inspect.Parameter("any", inspect.Parameter.KEYWORD_ONLY) for key in given if key.lower() not in known
+        }
     keywords = _by_true_name(
         given, list(accepted), [name for name, each in accepted.items() if each.default is each.empty]
     )

@@ -19,6 +19,7 @@ from ecs_attention.formats.world.values import CHECKS, Distribution, word
 
 MAX_BYTES = 50_000_000
 Spec = TypeVar("Spec")
+_SHORT_FORMS = {"memory_rules": "preset", "systems": "name"}  # as below, by key
 _BARE_KEYS = {MemoryRules: "preset", SystemUse: "name"}  # the key that a name in place of the table stands for
 
 
@@ -39,7 +40,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"is larger than {MAX_BYTES // 10**6} MB; put geometry in mesh files")
-        return _lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))  # type: ignore[no-any-return]
+        return lower_keys(tomllib.loads(path.read_text(encoding="utf-8-sig")))  # type: ignore[no-any-return]
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror})") from None
     except UnicodeDecodeError:
@@ -49,31 +50,42 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"is not valid TOML: {error}{hint}") from None
 
 
-def _lower_keys(value: Any) -> Any:
+def _is_users_data(path: tuple[str, ...]) -> bool:
+    """Within a system's setting or a component's field, keys are the user's own and keep their case."""
+    in_component = path[:2] in (("objects", "components"), ("crowds", "components")) and len(path) >= 4
+    return in_component or (path[:2] == ("systems", "settings") and len(path) >= 3)
+
+
+def lower_keys(value: Any, path: tuple[str, ...] = ()) -> Any:
     if isinstance(value, list):
-        return [_lower_keys(each) for each in value]
-    if not isinstance(value, dict):
+        return [lower_keys(each, path) for each in value]
+    if not isinstance(value, dict) or _is_users_data(path):
         return value
     lowered: dict[str, Any] = {}
     for key, each in value.items():
         if key.lower() in lowered:
             raise InputError(f"has the key {key!r} twice, in different letter case; keep one")
-        lowered[key.lower()] = _lower_keys(each)
+        lowered[key.lower()] = lower_keys(each, (*path, key.lower()))
     return lowered
 
 
 def override(document: dict[str, Any], key: str, value: Any) -> None:
     """Set a value by a dotted key. An object or a crowd is named by its name, or by its number from 0."""
-    *steps, last = key.split(".")
     at: Any = document
+    path: tuple[str, ...] = ()
     with located(f"cannot set {key}"):
-        for step in steps:
-            if isinstance(at, dict) and step.lower() == "memory_rules" and isinstance(at.get("memory_rules"), str):
-                at["memory_rules"] = {"preset": at["memory_rules"]}
-            elif isinstance(at, list) and isinstance(at[index := _index(at, step)], str):
-                at[index] = {"name": at[index]}
-            at = at.setdefault(step.lower(), {}) if isinstance(at, dict) else at[_index(at, step)]
-        at[last.lower() if isinstance(at, dict) else _index(at, last)] = _lower_keys(value)
+        for place, step in enumerate(steps := key.split(".")):
+            if isinstance(at, dict):
+                slot: Any = step if _is_users_data(path) else step.lower()
+                path = (*path, slot)
+                at.setdefault(slot, {})
+            else:
+                slot = _index(at, step)
+            if place == len(steps) - 1:
+                at[slot] = lower_keys(value, path)
+            elif isinstance(at[slot], str) and path[-1] in _SHORT_FORMS:
+                at[slot] = {_SHORT_FORMS[path[-1]]: at[slot]}
+            at = at[slot]
 
 
 def _index(items: Any, step: str) -> int:
