@@ -76,11 +76,9 @@ class SaliencyChannel(MapSystem, before=AttentionSystem):
         maps = snapshots.paint(values) if values.ndim == 1 else np.array(values, order="C")
         if self.amplified:
             amplify_maps(maps.reshape(len(maps), 1, *maps.shape[1:]), sim.resource(_Workspaces).of.get(0))
-        name, share = (
-            type(self).__name__.removesuffix("Channel").lower(),
-            snapshots.checked(weights[:, None, None]) * maps,
-        )
-        snapshots.channels[name] = maps
+        name = type(self).__name__.removesuffix("Channel").lower()
+        name = type(self).__name__.lower() if name in snapshots.channels else name
+        share, snapshots.channels[name] = snapshots.checked(weights[:, None, None]) * maps, maps
         snapshots.saliency += share
         snapshots.maps.own_cause[share > snapshots.maps.own_share] = sim.resource(Labels).number(name)
         np.maximum(share, snapshots.maps.own_share, out=snapshots.maps.own_share)
