@@ -18,7 +18,9 @@ from ecs_attention.formats.folders import require_empty, unused
 from ecs_attention.formats.recording import Recorder
 from ecs_attention.models.memory.rules import SENSORY
 from ecs_attention.simulation import Simulation
+from ecs_attention.systems.ground import Ground
 from ecs_attention.systems.population import Timetable
+from ecs_attention.systems.sources import Sources
 from ecs_attention.viewer.pictures import pipeline_picture
 from ecs_attention.views import Pipeline
 
@@ -88,11 +90,16 @@ def _warm_up(sim: Simulation) -> None:
     with Simulation(renderer=sim.renderer.name, threads=1) as trial:
         trial.add_object(shape="box", position=[2, 0, 1.5], path={"points": [[0, 0], [0, 1]], "speed": 1})
         trial.add_crowd(count=1, position=[0, 0], heading=0)
+        if sim.resource(Ground).level is not None:
+            trial.add_object(shape="box", size=2, position=[4, 0, 1])
+            trial.walk_to(trial.agents, [8, 0])
         trial.run(0.7)
 
 
 def _why_empty(sim: Simulation) -> str:
-    if times := [each.times[0] for each in sim.resource(Timetable).arrivals if len(each.times)]:
+    times = [each.times[0] for each in sim.resource(Timetable).arrivals if len(each.times)]
+    times += [each.next_time for each in sim.resource(Sources).all if each.next_time < math.inf]
+    if times:
         return f"nobody enters until {min(times):g} s; run for longer, or set the crowd's start"
     return "there were no agents, so nothing was looked at"
 
@@ -106,7 +113,9 @@ class _Portrait:
         self._largest = 0
         names = [sim.name(agent) for agent in sim.agents]
         names += [name for each in sim.resource(Timetable).arrivals for name in each.names]
-        if name is not None and name not in names:
+        stem, _, number = (name or "").rpartition(".")
+        is_to_come = number.isdigit() and any(each.stem == stem for each in sim.resource(Sources).all)
+        if name is not None and name not in names and not is_to_come:
             raise InputError(f"--watch: no agent is named {name!r}: {suggestion(name, names)}")
 
     def consider(self, is_due: bool) -> None:

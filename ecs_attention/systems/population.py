@@ -16,6 +16,8 @@ from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.library import BODY
 
+MAX_AGENTS = 100_000
+
 # A column; a class of plain component, whose values are instances; or a class with columns, whose value is unused.
 Key: TypeAlias = Column[Any, Any] | type
 Values: TypeAlias = Mapping[Key, Any]  # for each, one value for all or an array with one per entity

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_attention.components import Appearance, Flash, Track, Transform
+from ecs_attention.components.walking import Obstacle
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.formats.world.assets import Assets, angles, stretch
 from ecs_attention.formats.world.attention import object_values
 from ecs_attention.formats.world.extensions import component_values
-from ecs_attention.formats.world.placing import Obstacles
 from ecs_attention.formats.world.spec import Object, Path
 from ecs_attention.formats.world.traits import SpawnedSoFar, streams
 from ecs_attention.formats.world.values import MAX_OBJECTS, Colour
@@ -23,6 +23,7 @@ from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.detail import Level
 from ecs_attention.scene.mesh import Surface
 from ecs_attention.scene.shapes import placement
+from ecs_attention.systems.obstacles import Obstacles
 from ecs_attention.systems.population import Key, Names, Timetable, Values, spawn_objects
 from ecs_attention.systems.stage import Stage
 
@@ -60,6 +61,8 @@ def spawn_object(world: World, spec: Object, extra: Values) -> list[int]:
         }
     if spec.path:
         values |= _tracks(world, spec.path, places, heading)
+    if spec.obstacle != "auto" or spec.throw:
+        values[Obstacle.role] = Obstacle.role.checked("none" if spec.throw else spec.obstacle)
 
     values |= object_values(world, spec, type_name, places)
     so_far = world.resource(SpawnedSoFar)

@@ -21,6 +21,7 @@ from ecs_attention.formats.world.objects import spawn_object
 from ecs_attention.formats.world.reading import Spec, located, override, place_of, read_toml, structure
 from ecs_attention.formats.world.resizing import with_agents
 from ecs_attention.formats.world.spec import Crowd, Object, WorldFile
+from ecs_attention.formats.world.walking import lay_out
 from ecs_attention.remembering.rule_sets import RuleSet
 from ecs_attention.scene.lighting import Lighting
 from ecs_attention.simulation import Plugins, Simulation
@@ -49,7 +50,7 @@ def open_world(
         spec = structure(document, WorldFile)
         if not spec.objects and not spec.crowds:
             raise InputError("has no [[objects]] and no [[crowds]]; `ecs-attention worlds pub` copies an example")
-        spec = spec if agents is None else with_agents(spec, agents)
+        spec = spec if agents is None else with_agents(spec, agents, path.parent)
     (offered := Offered()).add(plugins)
     sim = make(spec.rate)
     try:
@@ -61,6 +62,8 @@ def open_world(
         if spec.memory_rules is not None:
             with located(world):
                 sim.use_memory_rules(rule_set(spec.memory_rules, sim.common_rules))
+        with located(world):
+            lay_out(sim, spec)
         for index, each in enumerate(spec.objects):
             with located(f"{world}: {place_of('objects', index, each.name)}"):
                 spawn_object(sim, each, {})

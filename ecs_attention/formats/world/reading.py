@@ -17,6 +17,7 @@ from ecs_attention.errors import InputError, suggestion
 from ecs_attention.formats.world.attention_spec import Capture
 from ecs_attention.formats.world.spec import MemoryRules, Repeat, SystemUse
 from ecs_attention.formats.world.values import CHECKS, Distribution, word
+from ecs_attention.formats.world.walking_spec import NamedPlace, Waypoint
 
 MAX_BYTES = 50_000_000
 Spec = TypeVar("Spec")
@@ -134,6 +135,8 @@ def _checking_shape(factory: Callable[..., Any]) -> Callable[[Any, Any], Any]:
             value = value.tolist() if hasattr(value, "tolist") else value
             if kind is Distribution and not isinstance(value, dict):
                 value = {"choice": [value]}
+            elif kind in (NamedPlace, Waypoint) and not isinstance(value, dict):
+                value = {"at": value}
             elif kind in _BARE_KEYS and isinstance(value, str):
                 value = {_BARE_KEYS[kind]: value}
             elif kind == list[Repeat] and isinstance(value, dict):

@@ -8,6 +8,7 @@ from ecs_attention.ecs.world import check_rate
 from ecs_attention.errors import InputError
 from ecs_attention.formats.world.attention_spec import Action, Capture, Request, Throw
 from ecs_attention.formats.world.values import Colour, Count, Distribution, Number, Place, Point, Positive, Share, Size
+from ecs_attention.formats.world.walking_spec import Entrance, NamedPlace, Waypoint
 from ecs_attention.scene.lighting import Lighting
 
 _ORIGIN, _ONE = Point((0.0, 0.0, 0.0)), Size((1.0, 1.0, 1.0))
@@ -117,6 +118,7 @@ class Object(Part):
     path: Path | None = None
     flash: Flashing | None = None
     throw: Throw | None = None
+    obstacle: Literal["auto", "known", "noticed", "none"] = "auto"
     features: dict[str, Number] = attrs.Factory(dict)
     components: Components = attrs.Factory(dict)
 
@@ -128,6 +130,10 @@ class Object(Part):
             _one_of(self, "colour", "colours")
         if self.split + (self.path is not None) + (self.throw is not None) > 1:
             raise InputError("can have only one of split, path and throw; remove the others")
+        if self.obstacle != "auto" and self.throw is not None:
+            raise InputError("is thrown, and so is never an obstacle; remove obstacle")
+        if self.obstacle == "known" and self.path is not None:
+            raise InputError('moves, so routes cannot go round it; make obstacle "noticed" or "none"')
 
 
 @attrs.frozen(kw_only=True)
@@ -177,6 +183,14 @@ class Crowd:
     position: Point | None = None
     heading: Distribution | None = None
     facing: Point | None = None
+    party: Distribution | None = None
+
+    goal: Any = None
+    via: list[Waypoint] = attrs.Factory(list)
+    then: Literal["stay", "leave", "wander", "repeat"] | None = None
+    wait: Distribution | None = None
+    speed: Distribution | None = None
+    source: Entrance | None = None
 
     trajectories: str | None = None
     unit: Literal["m", "cm", "mm"] | None = None
@@ -207,15 +221,27 @@ class Crowd:
     components: Components = attrs.Factory(dict)
 
     def __attrs_post_init__(self) -> None:
+        if self.source is not None and self.count is None and self.trajectories is None:
+            object.__setattr__(self, "count", 0)
         _one_of(self, "count", "trajectories")
-        _only_with(self, "count", "area", "position", "heading", "facing")
+        _only_with(self, "count", "area", "position", "heading", "facing", "party", "goal", "then", "speed", "source")
+        self._check_journey()
         _only_with(self, "trajectories", "unit", "frame_rate", "start", "offset")
-        if self.count is not None:
+        if self.count or (self.count is not None and not (self.source and self.source.area)):
             _one_of(self, "area", "position")
         if len({corner[2] for corner in self.area or []}) > 1:
             raise InputError("has an area that is not level; give its corners one z, or none")
         if self.heading is not None:
             _one_of(self, "heading", "facing")
+
+    def _check_journey(self) -> None:
+        walks = self.goal is not None or (self.then == "wander" and self.area is not None)
+        if not walks and (given := [key for key in ("via", "then", "wait", "source") if getattr(self, key)]):
+            raise InputError(f"has {given[0]}, which needs a goal; add one")
+        if self.then == "repeat" and not self.via:
+            raise InputError('has then = "repeat", which needs somewhere to go back to; add via')
+        if self.source is not None and self.source.area is None and self.area is None:
+            raise InputError("has a source, which needs an area for people to enter in; add one")
 
 
 @attrs.frozen(kw_only=True)
@@ -236,6 +262,8 @@ class WorldFile:
     rate: Positive = Positive(30.0)
     keep_density: bool = False
     light: Light = Light()
+    walkable: Any = None
+    places: dict[str, NamedPlace] = attrs.Factory(dict)
     props: dict[str, Prop] = attrs.Factory(dict)
     objects: list[Object] = attrs.Factory(list)
     crowds: list[Crowd] = attrs.Factory(list)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from PIL import ImageColor
 
 from ecs_attention.errors import InputError, suggestion
+from ecs_attention.systems.population import MAX_AGENTS
 
-MAX_AGENTS = 100_000
 MAX_OBJECTS = 200_000
 _LARGEST = 1e7  # holds map coordinates
 

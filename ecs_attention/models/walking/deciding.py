@@ -1,0 +1,168 @@
+"""A walker's decision, ten times a second: from its journey and its beliefs to the velocity that it wants."""
+
+import math
+from typing import NamedTuple
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
+from ecs_attention.ecs.events import Sink
+from ecs_attention.ecs.random import uniform
+from ecs_attention.models.walking.beliefs import Surroundings, know_all, recall_noticed
+from ecs_attention.models.walking.journeys import ABREAST, Phase, Traveller, follow_journey
+from ecs_attention.models.walking.manoeuvres import HURRY, adopt, is_swerve, pick_strategy
+from ecs_attention.models.walking.plane import bearing, cross, direction, dot, length, unit
+from ecs_attention.models.walking.routes import NO_WAY, Map, way_ahead
+from ecs_attention.models.walking.solids import Sort
+from ecs_attention.models.walking.steering import choose, survey
+from ecs_attention.models.walking.strategies import Strategy
+
+INTERVAL = 0.1  # seconds between decisions
+LARGEST_PARTY = 8
+
+_HEADWAY = 0.2  # of its usual speed; with less it is stalled
+_PATIENCE = 1.0  # seconds of that, after which it presses on
+_SHOVE = 0.5  # m/s, against someone who should give way
+_DETOUR_AFTER, _DETOUR_FOR = 2.0, 2.0
+_QUEUE = 1.2  # someone who walks so near ahead is waited for
+_TRAFFIC = 2.0  # m/s
+_ARRIVING = 0.5  # seconds over which it slows to a stop
+_STEPPING = 0.8  # of its usual speed, over something low
+_IN_TOUCH = 15.0  # metres within which companions wait for each other
+_PULL = 0.4  # of the way to its place in the party, each second
+
+
+class Minds(NamedTuple):
+    """The tables by row that only decisions need, and the fan that they choose a direction in."""
+
+    gazes: Table
+    socials: Table
+    fan: Array
+    T: Array
+
+
+@routine
+def decide(
+    around: Surroundings, minds: Minds, chart: Map, legs: Table, me: Record, time: float, key: int, events: Sink
+) -> None:
+    walker, gaze = around.bodies.walkers[me.row], minds.gazes[me.row]
+    first, end = _party(around, minds.socials, me)
+    leader = around.bodies.walkers[around.row_of[first]]
+    if time >= walker.halted_until:
+        follow_journey(chart, legs, Traveller(me.entity, walker, leader, me.entity - first), time, key, events)
+    is_going = walker.phase == Phase.GOING.value and walker.corner != NO_WAY
+    set_afoot(walker, gaze, (is_going or walker.phase == Phase.ROAMING.value) and time >= walker.halted_until)
+    if not walker.afoot:
+        return
+
+    way, to_go, speed = way_ahead(chart.floor.nodes, walker), length(walker.aim - me.place), walker.speed
+    is_making_way = dot(walker.velocity, way) > _HEADWAY * speed or walker.strategy == Strategy.STOP.value
+    walker.stalled = max(min(walker.stalled, 3.0) - 3 * INTERVAL, 0.0) if is_making_way else walker.stalled + INTERVAL
+    bend = min(max(1.5 - to_go / speed, 0.0), 1.0) if walker.onward else 0.0
+    gaze.course = bearing(way * (1 - bend) + walker.onward * bend)
+    route = way
+    if end - first > 1:
+        way, speed = _with_party(around, me, first, end, way, speed)
+    if time < walker.detour_until:
+        way *= walker.detour
+
+    if around.aware.awarenesses[me.row].all_knowing:
+        count = know_all(around, me, walker, way)
+    else:
+        count = recall_noticed(around, me, time)
+    strategy, obstacle = pick_strategy(around.beliefs, count, walker, way, time)
+    speed *= HURRY if strategy == Strategy.SPEED_UP.value else _STEPPING if strategy == Strategy.STEP_OVER.value else 1
+    count = _left_to_steering(around.beliefs, count, walker, way, obstacle * (strategy == Strategy.SPEED_UP.value))
+
+    survey(minds.fan, around.beliefs, count, way, speed, minds.T)
+    ahead = min(minds.T[9], to_go + (minds.T[10] if is_going else 0.0))
+    walker.way, allowed = choose(minds.fan, chart.floor.triangles, walker, way, ahead, minds.T)
+    speed = min(speed, allowed, math.inf if is_going else to_go / _ARRIVING)
+    if strategy == Strategy.STOP.value:
+        walker.way, speed, gaze.course = way, 0.0, math.nan
+    elif strategy == Strategy.GO_ROUND.value and not is_swerve(walker, obstacle, way):
+        strategy, obstacle = Strategy.NONE.value, 0
+    adopt(walker, me.entity, strategy, obstacle, time, events)
+    walker.wanted = walker.way * speed
+    if walker.stalled > minds.T[12] and speed < _SHOVE:
+        _press_on(around, me, count, way, time, key, minds.T)
+    # In a jam it faces its route, whichever way it shuffles.
+    walker.facing = bearing(walker.velocity + walker.wanted + route * 0.7)
+
+
+@inline
+def set_afoot(walker: Record, gaze: Record, afoot: bool) -> None:
+    """While it walks, its feet are not its gaze's to turn."""
+    if afoot:
+        walker.turned_feet = gaze.turns_feet or (walker.afoot and walker.turned_feet)
+        gaze.turns_feet = False
+    elif walker.afoot:
+        gaze.turns_feet, gaze.course = gaze.turns_feet or walker.turned_feet, math.nan
+        walker.wanted, walker.stalled, walker.strategy, walker.obstacle = 0j, 0.0, Strategy.NONE.value, 0
+    walker.afoot = afoot
+
+
+@inline
+def _left_to_steering(beliefs: Table, count: int, walker: Record, way: complex, outrun: int) -> int:
+    """Drop what is dealt with by timing alone: the one that it outruns, traffic that crosses its way, and those
+    beside it who merge into the same way but are behind in the order."""
+    kept, merge = 0, walker.aim + walker.onward - walker.place
+    for index in range(count):
+        belief = beliefs[index]
+        if belief.sort == Sort.PERSON.value:
+            is_merging = walker.onward != 0 and length(belief.place) < _QUEUE and dot(belief.velocity, merge) > -0.3
+            is_timed = is_merging and length(merge - belief.place) > length(merge)
+        else:
+            is_timed = abs(cross(way, belief.velocity)) > _TRAFFIC
+        if not is_timed and belief.entity != outrun:
+            if kept != index:
+                beliefs[kept] = belief
+            kept += 1
+    return kept
+
+
+@routine
+def _press_on(around: Surroundings, me: Record, count: int, way: complex, time: float, key: int, T: Array) -> None:
+    """Out of a deadlock: it shoves, unless someone beside it goes first; what stands still is gone round."""
+    walker, is_queue = around.bodies.walkers[me.row], False
+    for index in range(count):
+        other = around.beliefs[index]
+        if other.sort == Sort.PERSON.value and length(other.place) < _QUEUE and dot(other.place, way) > 0:
+            is_queue |= around.bodies.walkers[other.row].afoot
+    urge = 0.0 if time < walker.yielded_at + T[11] else T[8]
+    walker.wanted += way * max(urge - length(walker.wanted), 0.0)
+    if not is_queue and walker.stalled > _DETOUR_AFTER and time >= walker.detour_until:
+        side = 1 if uniform(key, me.entity, 61) < 0.5 else -1
+        walker.detour = direction(side * (70 + 70 * uniform(key, me.entity, 62)))
+        walker.detour_until = time + _DETOUR_FOR * (0.5 + uniform(key, me.entity, 63))
+
+
+@inline
+def _party(around: Surroundings, socials: Table, me: Record) -> tuple[int, int]:
+    """The run of ids, around a walker's own, of the companions who walk."""
+    first, end, party = me.entity, me.entity + 1, socials[me.row].party
+    while party and end - first < LARGEST_PARTY and _is_companion(around, socials, first - 1, party):
+        first -= 1
+    while party and end - first < LARGEST_PARTY and _is_companion(around, socials, end, party):
+        end += 1
+    return first, end
+
+
+@inline
+def _is_companion(around: Surroundings, socials: Table, entity: int, party: int) -> bool:
+    row = around.row_of[entity] if entity < len(around.row_of) else -1
+    return bool(row >= 0 and socials[row].party == party and around.bodies.walkers[row].leg > 0)
+
+
+@routine
+def _with_party(
+    around: Surroundings, me: Record, first: int, end: int, way: complex, speed: float
+) -> tuple[complex, float]:
+    """The way and speed that also bring it abreast of its companions, in the order in which they now are."""
+    middle, members, to_the_right, leg = 0j, 0, 0, around.bodies.walkers[me.row].leg
+    for entity in range(first, end):
+        other = around.bodies.walkers[around.row_of[entity]]
+        if other.afoot and other.leg == leg and length(other.place - me.place) < _IN_TOUCH:
+            middle, members = middle + other.place - me.place, members + 1
+            to_the_right += cross(way, other.place - me.place) < 0
+    astray = middle * (1 / members) * way.conjugate() + 1j * ABREAST * (to_the_right - (members - 1) / 2)
+    forward = speed * min(max(1 + _PULL * astray.real, 0.3), 1.25)
+    return way * unit(complex(1.0, min(max(_PULL * astray.imag, -0.5), 0.5))), forward

@@ -1,0 +1,90 @@
+"""One step of all walkers: decide, accelerate, press against each other, and slide along walls."""
+
+import math
+from typing import NamedTuple
+
+from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
+from ecs_attention.ecs.events import Sink
+from ecs_attention.models.gaze.aims import clamped, wrapped
+from ecs_attention.models.walking.beliefs import Surroundings
+from ecs_attention.models.walking.contact import press
+from ecs_attention.models.walking.deciding import INTERVAL, Minds, decide, set_afoot
+from ecs_attention.models.walking.journeys import Phase
+from ecs_attention.models.walking.plane import dot, flat, length
+from ecs_attention.models.walking.routes import Map
+from ecs_attention.models.walking.solids import PEOPLE, Bodies
+from ecs_attention.models.walking.tracing import slide
+
+LONGEST_STEP = 1 / 25  # a longer tick is taken in several steps
+EVENTS_EACH = 16  # the most that a walker can give rise to in a step
+
+_SPEEDING_UP, _SLOWING = 0.4, 0.15  # time constants, in seconds
+_TURNING, _FASTEST_TURN = 0.2, 240.0  # a time constant, and degrees a second
+_ROUNDS = 4  # of pressing
+
+
+class Step(NamedTuple):
+    time: float
+    dt: float
+    key: int
+
+
+@kernel
+def count_displaced(bodies: Bodies, rows: Array) -> int:
+    """Mark the walkers that something else has moved as being in no triangle, and count all that are in none."""
+    count = 0
+    for row in rows:
+        walker = bodies.walkers[row]
+        if walker.leg and (walker.triangle < 0 or walker.place != flat(bodies.transforms[row].position)):
+            walker.triangle, count = -1, count + 1
+    return count
+
+
+@kernel
+def take_step(around: Surroundings, minds: Minds, chart: Map, legs: Table, step: Step, events: Sink) -> int:
+    """Returns how many have reached an exit. The grid must be filled."""
+    people = around.grid.solids[: around.grid.layers[PEOPLE].end]
+    walkers, time, dt = around.bodies.walkers, step.time, step.dt
+    quickening, slowing = 1 - math.exp(-dt / _SPEEDING_UP), 1 - math.exp(-dt / _SLOWING)
+    for me in people:
+        if me.walks:
+            walker = walkers[me.row]
+            if time + 1e-9 >= walker.decides_at:
+                # Each has its own beat, which is the same at any tick rate.
+                beat = me.entity * 0.618034 % 1
+                walker.decides_at = (math.floor((time + 1e-6) / INTERVAL - beat) + 1 + beat) * INTERVAL
+                decide(around, minds, chart, legs, me, time, step.key, events)
+            elif time < walker.halted_until:
+                set_afoot(walker, minds.gazes[me.row], False)
+            change = walker.wanted - walker.velocity
+            walker.velocity += change * (quickening if dot(change, walker.velocity) > 0 else slowing)
+            if not walker.afoot and length(walker.velocity) < 0.01:
+                walker.velocity = 0j
+            me.next = me.place + walker.velocity * dt
+
+    for number in range(_ROUNDS):
+        for me in people:
+            if me.walks and (number == 0 or me.is_pressed):
+                press(around, me, number == 0, time, events)
+                if me.is_pressed:
+                    me.next = slide(chart.floor.triangles, walkers[me.row].triangle, me.place, me.next)[1]
+
+    leaving, turning = 0, 1 - math.exp(-dt / _TURNING)
+    for me in people:
+        if me.walks:
+            _move(chart, walkers[me.row], around.bodies.transforms[me.row], me.next, dt, turning)
+            leaving += walkers[me.row].phase == Phase.LEAVING.value
+    return leaving
+
+
+@inline
+def _move(chart: Map, walker: Record, transform: Record, to: complex, dt: float, turning: float) -> None:
+    before = walker.place
+    walker.triangle, walker.place = slide(chart.floor.triangles, walker.triangle, before, to)
+    transform.position[0], transform.position[1] = walker.place.real, walker.place.imag
+    # What holds it back takes away speed, but being pushed gives none.
+    moved, speed = (walker.place - before) * (1 / dt), length(walker.velocity)
+    walker.velocity = moved * min(speed / max(length(moved), 1e-9), 1.0)
+    if walker.afoot:
+        turn = clamped(wrapped(walker.facing - transform.heading) * turning, _FASTEST_TURN * dt)
+        transform.heading = wrapped(transform.heading + turn)
