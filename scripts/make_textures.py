@@ -106,6 +106,7 @@ TEXTURES = {
     "cafe": sign("CAFE", "#1e5b3a", "#fdf6dd"),
     "open": sign("OPEN", "#1a0d1f", "#ff4fa3", (160, 64)),
     "sale": sign("BIG\nSALE", "#d8201f", "#ffffff", (128, 176)),
+    "exit": sign("< EXIT", "#0b7a3b", "#ffffff", (192, 64)),
     "landscape": landscape(),
     "match": match(),
     "dartboard": dartboard(),

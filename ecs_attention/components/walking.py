@@ -41,6 +41,9 @@ class Walker(Component):
     waits_until: Float = column()
     trips: Int = column()  # changes with each spot that it picks, so that companions can follow suit
     met_arrivals: Bool = column()  # whether it has come up against those who are at its goal already
+    glances: Int = column()  # that it has yet to take to either side
+    glances_at: Float = column()
+    across: Float = column()  # the heading that they are to either side of
     afoot: Bool = column()
     turned_feet: Bool = column()  # `Gaze.turns_feet`, kept while it is afoot
 

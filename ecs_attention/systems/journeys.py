@@ -38,6 +38,7 @@ class Destination(NamedTuple):
 class Stop(NamedTuple):
     goal: Any
     waits: ArrayLike = 0.0  # seconds: one number, or several to draw from
+    looks: bool = False  # both ways, before it goes on
 
 
 class Journeys:
@@ -57,6 +58,7 @@ class Journeys:
         legs["goal"] = [self._goal(each) for each in destinations]
         legs["target"] = [each.entity for each in destinations]
         legs["waits"] = [np.sort(np.resize(each.waits, WAITS)) for each in stops]
+        legs["looks"] = [each.looks for each in stops]
         legs["then"], legs["then"][-1] = Then.GO_ON, ending
         if (key := legs.tobytes()) not in self._numbers:
             legs["onward"] = len(self.legs.filled) + np.roll(np.arange(len(legs)), -1)

@@ -13,21 +13,23 @@ from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError
 from ecs_attention.models.awareness import ROOM
+from ecs_attention.models.gaze.aims import Style
 from ecs_attention.models.walking.beliefs import HORIZON, Surroundings
 from ecs_attention.models.walking.deciding import Minds
-from ecs_attention.models.walking.journeys import Phase
+from ecs_attention.models.walking.journeys import GLANCE, Phase
 from ecs_attention.models.walking.noticing import CANDIDATE, TAKEN_IN, Noticers, notice_obstacles
 from ecs_attention.models.walking.plane import to_complex, to_pairs
 from ecs_attention.models.walking.solids import SOLID, Sort, blank_grid, fill_grid
 from ecs_attention.models.walking.steering import blank_fan
 from ecs_attention.models.walking.stepping import EVENTS_EACH, LONGEST_STEP, Step, count_displaced, take_step
+from ecs_attention.systems.attention import command_look
 from ecs_attention.systems.ground import Ground
 from ecs_attention.systems.journeys import Journeys
 from ecs_attention.systems.obstacles import bodies, object_rows
 from ecs_attention.systems.shared import Sight, aware
 
 _SMALL_REACH = 1.5  # objects that reach further from their origins are searched for with those that move
-T = np.array([0.4, 0.4, 0.4, 0.4, 0.25, 0.15, 0.1, 0.3, 0.4, 4.0, 1.0, 0.3, 0.5, 0.12, 1.5])
+_ASIDE = 75.0  # degrees, in looking both ways
 
 
 class WalkingRoom(Scratch):
@@ -49,16 +51,32 @@ class WalkingRoom(Scratch):
 
 
 class NoticingSystem(EveryTick):
-    """Fills the awareness lists of the walkers who took a snapshot."""
+    """Fills the awareness lists of the walkers who took a snapshot, and has those at a kerb look both ways."""
 
     def update(self, sim: World, dt: float) -> None:
-        taken, present = sim.resource(Sight).snapshots, sim.entities.present
-        if len(taken) and len(sim.rows(Walker)):
+        taken, present, walkers = sim.resource(Sight).snapshots, sim.entities.present, sim.rows(Walker, *AGENT)
+        _look_both_ways(sim, walkers[sim[Walker.glances][walkers] > 0])
+        if len(taken) and len(walkers):
             noticers = Noticers(
                 bodies(sim), sim.entities.row_of, present(Awareness), present(Track), sim.table(Attention), aware(sim)
             )
             scratch, key = sim.resource(WalkingRoom).candidates, sim.random_key("noticing")
             notice_obstacles(noticers, taken.rows, taken.percepts, scratch, sim.time, dt, key)
+
+
+def _look_both_ways(world: World, rows: NDArray[np.int64]) -> None:
+    walkers = world.table(Walker)
+    if not len(rows := rows[walkers["glances_at"][rows] <= world.time]):
+        return
+    headings = walkers["across"][rows] + np.where(walkers["glances"][rows] % 2, _ASIDE, -_ASIDE)
+    walkers["glances"][rows] -= 1
+    walkers["glances_at"][rows] += GLANCE
+    # One far point serves all who look about the same way.
+    angles = np.radians(headings.round(-1) % 360)
+    for angle in np.unique(angles):
+        same = rows[angles == angle]
+        point = world[Transform.position][same[0]] + 1e4 * np.array([math.cos(angle), math.sin(angle), 0])
+        command_look(world, same, point, Style.LOOK, GLANCE)
 
 
 class WalkingSystem(EveryTick):
@@ -73,7 +91,7 @@ class WalkingSystem(EveryTick):
             _put_on_floor(sim, ground, rows)
         is_agent = sim.entities.present(Awareness)
         around = Surroundings(everyone, sim.entities.row_of, is_agent, aware(sim), room.grid, room.beliefs)
-        minds = Minds(sim.table(Gaze), sim.table(Social), room.fan, T)
+        minds = Minds(sim.table(Gaze), sim.table(Social), room.fan)
         steps, leaving, key = math.ceil(dt / LONGEST_STEP), 0, sim.random_key("walking")
         for number in range(steps):
             fill_grid(room.grid, everyone, ground.level, HORIZON)

@@ -64,7 +64,8 @@ class WalkingAccess(World):
     ) -> None:
         """Send agents to a point, an area, a place, an entity or the nearest of a list, in place of any journey.
 
-        A waypoint is a goal or `{"at": goal, "wait": seconds}`. By default they leave at an exit and stay elsewhere.
+        A waypoint is a goal or `{"at": goal, "wait": seconds, "look": True}`.
+        By default they leave at an exit and stay elsewhere.
         """
         rows = self.rows_of(agents, *AGENT)
         if len(recorded := rows[self.entities.present(Track)[rows]]):
@@ -114,9 +115,13 @@ def check_reachable(world: World, goal: Any, starts: ArrayLike | None = None) ->
 def _stop(waypoint: Any) -> Stop:
     if not isinstance(waypoint, dict):
         return Stop(waypoint)
-    if waypoint.keys() - {"wait"} != {"at"}:
-        raise InputError(f"a waypoint has the key 'at' and perhaps 'wait', not {', '.join(map(repr, waypoint))}")
-    return Stop(waypoint["at"], _for_each("wait", waypoint.get("wait", 0), 1, (0, math.inf)))
+    if waypoint.keys() - {"wait", "look"} != {"at"}:
+        raise InputError(
+            f"a waypoint has the key 'at' and perhaps 'wait' and 'look', not {', '.join(map(repr, waypoint))}"
+        )
+    return Stop(
+        waypoint["at"], _for_each("wait", waypoint.get("wait", 0), 1, (0, math.inf)), bool(waypoint.get("look"))
+    )
 
 
 def _for_each(name: str, value: Any, count: int, within: tuple[float, float]) -> NDArray[np.float64]:

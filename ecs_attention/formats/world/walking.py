@@ -72,7 +72,10 @@ def plan_journey(world: World, spec: Crowd, streams: Streams) -> Journey | None:
     if goal is None:
         return None
     wait = spec.wait or (_WANDERERS_WAIT if spec.then == "wander" else None)
-    stops = [Stop(each.at, _waits(each.wait, f"via[{index}].wait", streams)) for index, each in enumerate(spec.via)]
+    stops = [
+        Stop(each.at, _waits(each.wait, f"via[{index}].wait", streams), each.look)
+        for index, each in enumerate(spec.via)
+    ]
     stops.append(Stop(goal, _waits(wait, "wait", streams)))
     destinations = stops_of(world, stops)
     ending = ENDINGS[spec.then or ("leave" if destinations[-1].is_exit or spec.source else "stay")]

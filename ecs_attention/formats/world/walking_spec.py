@@ -22,6 +22,7 @@ class Waypoint:
 
     at: Any
     wait: Distribution | None = None
+    look: bool = False
 
 
 @attrs.frozen(kw_only=True)

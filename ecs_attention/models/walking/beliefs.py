@@ -9,6 +9,7 @@ from ecs_attention.models.walking.solids import MOVING, PEOPLE, SMALL, Bodies, G
 
 LOOK_AHEAD = 4.0  # metres over which a way is chosen
 HORIZON = 5.0  # seconds within which a vehicle matters
+TRAFFIC = 2.5  # m/s: an object that is faster is a vehicle
 
 _ENOUGH = 24  # in a dense crowd only about so many of the nearest can be in the way
 _NEAREST = 1.2

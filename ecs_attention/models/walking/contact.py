@@ -9,7 +9,7 @@ from ecs_attention.compiled.kernel import Record, inline, routine
 from ecs_attention.ecs.events import Sink, emit
 from ecs_attention.models.awareness import notice
 from ecs_attention.models.events import Event
-from ecs_attention.models.walking.beliefs import Surroundings
+from ecs_attention.models.walking.beliefs import TRAFFIC, Surroundings
 from ecs_attention.models.walking.journeys import Phase
 from ecs_attention.models.walking.plane import RADIUS, cross, direction, dot, length, unit
 from ecs_attention.models.walking.solids import MOVING, PEOPLE, SMALL, Sort, from_box, search
@@ -18,7 +18,7 @@ from ecs_attention.models.walking.strategies import Strategy
 
 class Outcome(IntEnum):
     CLOSE = 0
-    MISSED = 1
+    SPENT = 1  # by a near miss or a soft touch; it can still end in a bump
     BUMPED = 2
 
 
@@ -27,9 +27,7 @@ ENCOUNTER = np.dtype([("entity", "i8"), ("at", "f8"), ("outcome", "i8")])
 
 _TOUCH = 0.02  # a gap that is felt
 _NEAR_PERSON, _NEAR_VEHICLE = 0.1, 0.5  # gaps that make a near miss
-_BUMP_SPEED = 0.6  # m/s between the two; slower contact is jostling
-_MISS_SPEED = 1.0
-_VEHICLE_SPEED = 2.5
+_BUMP_SPEED, _GLANCING_SPEED = 0.5, 1.0  # m/s toward each other, or in any direction; less is jostling
 _APART = 2.0  # seconds after which meeting again is a new encounter
 _YIELDS = 0.85
 _SLACK = 0.1  # for how far both have moved since the grid was filled
@@ -49,7 +47,7 @@ def press(around: Surroundings, me: Record, is_first: bool, time: float, events:
             continue
         gap, out = _gap(me, other)
         if is_first:
-            _meet(around, me, walker, other, gap, time, events)
+            _meet(around, me, walker, other, gap, out, time, events)
         if gap < 0 and other.sort != Sort.LOW.value:
             share = _share(walker, around.bodies.walkers[other.row]) if other.walks else 1.0
             me.next -= out * (gap * share)
@@ -80,7 +78,7 @@ def _gap(me: Record, other: Record) -> tuple[float, complex]:
             return -2 * RADIUS, direction(137.5 * me.entity)
         return distance - 2 * RADIUS, offset * (1 / distance)
     distance, out = from_box(other, offset)
-    if distance < RADIUS and dot(out, other.velocity) > _VEHICLE_SPEED:
+    if distance < RADIUS and dot(out, other.velocity) > TRAFFIC:
         # A vehicle knocks it aside, or it would be carried along the road.
         out = unit(other.velocity) * (1j if cross(other.velocity, offset) > 0 else -1j)
         local = out * other.axis.conjugate()
@@ -90,10 +88,10 @@ def _gap(me: Record, other: Record) -> tuple[float, complex]:
 
 @inline
 def _meet(
-    around: Surroundings, me: Record, walker: Record, other: Record, gap: float, time: float, events: Sink
+    around: Surroundings, me: Record, walker: Record, other: Record, gap: float, out: complex, time: float, events: Sink
 ) -> None:
     bodies, relative = around.bodies, me.velocity - other.velocity
-    is_low, is_vehicle = other.sort == Sort.LOW.value, length(other.velocity) > _VEHICLE_SPEED
+    is_low, is_vehicle = other.sort == Sort.LOW.value, length(other.velocity) > TRAFFIC
     if gap > (_NEAR_VEHICLE if is_vehicle else _NEAR_PERSON) or (
         is_low and walker.strategy == Strategy.STEP_OVER.value
     ):
@@ -104,32 +102,34 @@ def _meet(
         if gap < _TOUCH and _goes_first(theirs, walker):
             walker.yielded_at = time
     if gap < _TOUCH:
-        _feel(around, me, other, time)
+        feel(around, np.int64(me.row), np.int64(other.row), time)
         if other.sort == Sort.PERSON.value and not other.walks:
-            _feel(around, other, me, time)
+            feel(around, np.int64(other.row), np.int64(me.row), time)
     if length(relative) < _BUMP_SPEED:
         return
     encounter = walker.encounters[_encounter(walker, other.entity, time)]
-    if gap < 0 and encounter.outcome != Outcome.BUMPED.value:
+    is_hard = -dot(relative, out) > _BUMP_SPEED or length(relative) > _GLANCING_SPEED
+    if gap < 0 and is_hard and encounter.outcome != Outcome.BUMPED.value:
         encounter.outcome = Outcome.BUMPED.value
         emit(events, time, me.entity, Event.BUMP.value, other.entity)
+    elif gap < 0:
+        encounter.outcome = max(encounter.outcome, Outcome.SPENT.value)
     elif encounter.outcome == Outcome.CLOSE.value and not is_low and _is_past(me, other, relative):
-        encounter.outcome = Outcome.MISSED.value
+        encounter.outcome = Outcome.SPENT.value
         emit(events, time, me.entity, Event.NEAR_MISS.value, other.entity)
 
 
 @inline
 def _is_past(me: Record, other: Record, relative: complex) -> bool:
-    return length(relative) > _MISS_SPEED and dot(me.next - other.next, relative) > 0
+    return length(relative) > _GLANCING_SPEED and dot(me.next - other.next, relative) > 0
 
 
 @routine
-def _feel(around: Surroundings, me: Record, other: Record, time: float) -> None:
-    if not around.aware.awarenesses[me.row].all_knowing:
+def feel(around: Surroundings, row: int, other: int, time: float) -> None:
+    """Make the agent in a row aware of what is in another, without sight."""
+    if not around.aware.awarenesses[row].all_knowing:
         bodies = around.bodies
-        notice(
-            around.aware, np.int64(me.row), other.entity, bodies.transforms[other.row], bodies.motions[other.row], time
-        )
+        notice(around.aware, row, bodies.entities[other], bodies.transforms[other], bodies.motions[other], time)
 
 
 @inline

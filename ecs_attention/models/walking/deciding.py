@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
 from ecs_attention.ecs.events import Sink
 from ecs_attention.ecs.random import uniform
-from ecs_attention.models.walking.beliefs import Surroundings, know_all, recall_noticed
+from ecs_attention.models.walking.beliefs import LOOK_AHEAD, TRAFFIC, Surroundings, know_all, recall_noticed
+from ecs_attention.models.walking.contact import feel
 from ecs_attention.models.walking.journeys import ABREAST, Phase, Traveller, follow_journey
 from ecs_attention.models.walking.manoeuvres import HURRY, adopt, is_swerve, pick_strategy
 from ecs_attention.models.walking.plane import bearing, cross, direction, dot, length, unit
@@ -19,11 +20,12 @@ INTERVAL = 0.1  # seconds between decisions
 LARGEST_PARTY = 8
 
 _HEADWAY = 0.2  # of its usual speed; with less it is stalled
-_PATIENCE = 1.0  # seconds of that, after which it presses on
-_SHOVE = 0.5  # m/s, against someone who should give way
+_PATIENCE = 0.5  # seconds of that, after which it presses on
+_SHOVE = 0.4  # m/s
+_YIELDING = 0.2  # seconds for which it does not, after touching someone who goes first
+_BEYOND = 1.0  # metres past its aim that it steers for, unless it stops there
 _DETOUR_AFTER, _DETOUR_FOR = 2.0, 2.0
 _QUEUE = 1.2  # someone who walks so near ahead is waited for
-_TRAFFIC = 2.0  # m/s
 _ARRIVING = 0.5  # seconds over which it slows to a stop
 _STEPPING = 0.8  # of its usual speed, over something low
 _IN_TOUCH = 15.0  # metres within which companions wait for each other
@@ -36,7 +38,6 @@ class Minds(NamedTuple):
     gazes: Table
     socials: Table
     fan: Array
-    T: Array
 
 
 @routine
@@ -50,9 +51,23 @@ def decide(
         follow_journey(chart, legs, Traveller(me.entity, walker, leader, me.entity - first), time, key, events)
     is_going = walker.phase == Phase.GOING.value and walker.corner != NO_WAY
     set_afoot(walker, gaze, (is_going or walker.phase == Phase.ROAMING.value) and time >= walker.halted_until)
-    if not walker.afoot:
-        return
+    if walker.afoot:
+        _steer(around, minds, chart, me, (first, end), time, key, events)
 
+
+@inline
+def _steer(
+    around: Surroundings,
+    minds: Minds,
+    chart: Map,
+    me: Record,
+    party: tuple[int, int],
+    time: float,
+    key: int,
+    events: Sink,
+) -> None:
+    walker, gaze, (first, end) = around.bodies.walkers[me.row], minds.gazes[me.row], party
+    is_going = walker.phase == Phase.GOING.value
     way, to_go, speed = way_ahead(chart.floor.nodes, walker), length(walker.aim - me.place), walker.speed
     is_making_way = dot(walker.velocity, way) > _HEADWAY * speed or walker.strategy == Strategy.STOP.value
     walker.stalled = max(min(walker.stalled, 3.0) - 3 * INTERVAL, 0.0) if is_making_way else walker.stalled + INTERVAL
@@ -61,6 +76,9 @@ def decide(
     route = way
     if end - first > 1:
         way, speed = _with_party(around, me, first, end, way, speed)
+        for companion in range(first, end):
+            if companion != me.entity:
+                feel(around, around.row_of[me.entity], around.row_of[companion], time)
     if time < walker.detour_until:
         way *= walker.detour
 
@@ -72,9 +90,9 @@ def decide(
     speed *= HURRY if strategy == Strategy.SPEED_UP.value else _STEPPING if strategy == Strategy.STEP_OVER.value else 1
     count = _left_to_steering(around.beliefs, count, walker, way, obstacle * (strategy == Strategy.SPEED_UP.value))
 
-    survey(minds.fan, around.beliefs, count, way, speed, minds.T)
-    ahead = min(minds.T[9], to_go + (minds.T[10] if is_going else 0.0))
-    walker.way, allowed = choose(minds.fan, chart.floor.triangles, walker, way, ahead, minds.T)
+    survey(minds.fan, around.beliefs, count, way, speed)
+    ahead = min(LOOK_AHEAD, to_go + (_BEYOND if is_going else 0.0))
+    walker.way, allowed = choose(minds.fan, chart.floor.triangles, walker, way, ahead)
     speed = min(speed, allowed, math.inf if is_going else to_go / _ARRIVING)
     if strategy == Strategy.STOP.value:
         walker.way, speed, gaze.course = way, 0.0, math.nan
@@ -82,8 +100,8 @@ def decide(
         strategy, obstacle = Strategy.NONE.value, 0
     adopt(walker, me.entity, strategy, obstacle, time, events)
     walker.wanted = walker.way * speed
-    if walker.stalled > minds.T[12] and speed < _SHOVE:
-        _press_on(around, me, count, way, time, key, minds.T)
+    if walker.stalled > _PATIENCE and speed < _SHOVE:
+        _press_on(around, me, count, way, time, key)
     # In a jam it faces its route, whichever way it shuffles.
     walker.facing = bearing(walker.velocity + walker.wanted + route * 0.7)
 
@@ -111,7 +129,7 @@ def _left_to_steering(beliefs: Table, count: int, walker: Record, way: complex, 
             is_merging = walker.onward != 0 and length(belief.place) < _QUEUE and dot(belief.velocity, merge) > -0.3
             is_timed = is_merging and length(merge - belief.place) > length(merge)
         else:
-            is_timed = abs(cross(way, belief.velocity)) > _TRAFFIC
+            is_timed = abs(cross(way, belief.velocity)) > TRAFFIC
         if not is_timed and belief.entity != outrun:
             if kept != index:
                 beliefs[kept] = belief
@@ -120,14 +138,14 @@ def _left_to_steering(beliefs: Table, count: int, walker: Record, way: complex, 
 
 
 @routine
-def _press_on(around: Surroundings, me: Record, count: int, way: complex, time: float, key: int, T: Array) -> None:
+def _press_on(around: Surroundings, me: Record, count: int, way: complex, time: float, key: int) -> None:
     """Out of a deadlock: it shoves, unless someone beside it goes first; what stands still is gone round."""
     walker, is_queue = around.bodies.walkers[me.row], False
     for index in range(count):
         other = around.beliefs[index]
         if other.sort == Sort.PERSON.value and length(other.place) < _QUEUE and dot(other.place, way) > 0:
             is_queue |= around.bodies.walkers[other.row].afoot
-    urge = 0.0 if time < walker.yielded_at + T[11] else T[8]
+    urge = 0.0 if time < walker.yielded_at + _YIELDING else _SHOVE
     walker.wanted += way * max(urge - length(walker.wanted), 0.0)
     if not is_queue and walker.stalled > _DETOUR_AFTER and time >= walker.detour_until:
         side = 1 if uniform(key, me.entity, 61) < 0.5 else -1

@@ -10,7 +10,7 @@ from ecs_attention.compiled.kernel import Record, Table, inline, routine
 from ecs_attention.ecs.events import Sink, emit
 from ecs_attention.ecs.random import uniform
 from ecs_attention.models.events import Event
-from ecs_attention.models.walking.plane import length, unit
+from ecs_attention.models.walking.plane import bearing, length, unit
 from ecs_attention.models.walking.routes import STRAIGHT, Map, find_way, is_within, nearest_entry
 from ecs_attention.models.walking.tracing import is_clear
 
@@ -29,7 +29,8 @@ class Phase(IntEnum):
     GOING = 1  # by the route to its leg's goal
     ROAMING = 2  # straight to a spot within the goal
     WAITING = 3
-    LEAVING = 4
+    LOOKING = 4  # left and right, before it goes on
+    LEAVING = 5
 
 
 class Spread(IntEnum):
@@ -41,7 +42,10 @@ class Spread(IntEnum):
 
 
 WAITS = 32
-LEG = np.dtype([("goal", "i8"), ("target", "i8"), ("then", "i8"), ("onward", "i8"), ("waits", "f8", (WAITS,))])
+LEG = np.dtype(
+    [("goal", "i8"), ("target", "i8"), ("then", "i8"), ("onward", "i8"), ("looks", "i8"), ("waits", "f8", (WAITS,))]
+)
+GLANCE = 1.1  # seconds for each look to one side: two before crossing, and two on the way
 ABREAST = 0.65  # metres between companions
 
 _REROUTE = 0.45  # seconds
@@ -69,7 +73,7 @@ def follow_journey(chart: Map, legs: Table, one: Traveller, time: float, key: in
         if leg.then == Then.STAY.value or leg.then == Then.WANDER.value or walker.pause > 0:
             walker.phase, walker.trips = Phase.ROAMING.value, -1
         else:
-            _go_on(walker, leg)
+            _go_on(chart, legs, walker, time)
 
     is_led = one.rank > 0 and leader.leg == walker.leg and Phase.ROAMING.value <= leader.phase <= Phase.WAITING.value
     if walker.phase == Phase.WAITING.value and (time >= walker.waits_until or is_led):
@@ -77,12 +81,14 @@ def follow_journey(chart: Map, legs: Table, one: Traveller, time: float, key: in
             walker.phase, walker.trips = Phase.ROAMING.value, -1
             walker.pause = leg.waits[int(uniform(key, one.agent, 0) * WAITS)]
         elif not is_led:
-            _go_on(walker, leg)
+            _go_on(chart, legs, walker, time)
         elif walker.trips != leader.trips:
             walker.phase = Phase.ROAMING.value
         else:
             walker.waits_until = min(walker.waits_until, time)
 
+    if walker.phase == Phase.LOOKING.value and time >= walker.waits_until:
+        _go_on(chart, legs, walker, time)
     if walker.phase == Phase.ROAMING.value:
         if walker.trips < 0 or (is_led and walker.trips != leader.trips):
             _choose_spot(chart, goal, one, is_led or (one.rank > 0 and leader.phase == Phase.STANDING.value), key)
@@ -95,7 +101,7 @@ def follow_journey(chart: Map, legs: Table, one: Traveller, time: float, key: in
         if time >= walker.routes_at or is_near:
             leg, walker.routes_at = legs[walker.leg], time + _REROUTE
             find_way(chart, chart.goals[leg.goal], walker)
-            if walker.corner == STRAIGHT and leg.then == Then.GO_ON.value and leg.waits[WAITS - 1] == 0:
+            if walker.corner == STRAIGHT and leg.then == Then.GO_ON.value and not (leg.waits[WAITS - 1] or leg.looks):
                 beyond = nearest_entry(chart.edges, chart.goals[legs[leg.onward].goal], walker.aim)
                 walker.onward = unit(beyond - walker.aim)
 
@@ -106,10 +112,15 @@ def _is_crowded_out(walker: Record) -> bool:
     return bool(walker.met_arrivals and walker.stalled > _GIVES_UP)
 
 
-@inline
-def _go_on(walker: Record, leg: Record) -> None:
+@routine
+def _go_on(chart: Map, legs: Table, walker: Record, time: float) -> None:
+    leg = legs[walker.leg]
     if leg.then == Then.LEAVE.value:
         walker.phase = Phase.LEAVING.value
+    elif leg.looks and walker.phase != Phase.LOOKING.value:
+        walker.phase, walker.waits_until = Phase.LOOKING.value, time + 2 * GLANCE
+        beyond = nearest_entry(chart.edges, chart.goals[legs[leg.onward].goal], walker.place)
+        walker.glances, walker.glances_at, walker.across = 4, time, bearing(beyond - walker.place)
     else:
         walker.leg, walker.phase, walker.corner = leg.onward, Phase.GOING.value, STRAIGHT
         walker.routes_at, walker.met_arrivals, walker.stalled = -math.inf, False, 0.0
@@ -134,7 +145,8 @@ def _choose_spot(chart: Map, goal: Record, one: Traveller, is_led: bool, key: in
         size = goal.high - goal.low
         for attempt in range(_TRIES):
             across, up = uniform(key, one.agent, 2 * attempt + 2), uniform(key, one.agent, 2 * attempt + 3)
-            spot = goal.low + complex(size.real * across, size.imag * up)
+            # Spots are likelier toward the edges, or the walks between them would crowd the middle.
+            spot = middle + complex(size.real * math.cos(math.pi * across), size.imag * math.cos(math.pi * up)) * 0.5
             # Later tries are nearer, where less can be in the way.
             spot = here + (spot - here) * min(1.0, 0.7 ** (attempt - _TRIES // 2))
             if is_within(chart.edges, goal, spot) and is_clear(triangles, walker.triangle, here, spot):

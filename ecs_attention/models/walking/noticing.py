@@ -9,7 +9,7 @@ from ecs_attention.compiled.kernel import Array, Table, inline, kernel
 from ecs_attention.ecs.random import uniform
 from ecs_attention.models.awareness import Aware, forget_stale, notice
 from ecs_attention.models.vision.percepts import Percepts, stimuli_of
-from ecs_attention.models.walking.beliefs import HORIZON
+from ecs_attention.models.walking.beliefs import HORIZON, TRAFFIC
 from ecs_attention.models.walking.plane import dot, flat, length
 from ecs_attention.models.walking.solids import Bodies, Sort
 
@@ -63,7 +63,10 @@ def _remoteness(bodies: Bodies, row: int, other: int, horizon: float) -> float:
     """How near the two will pass, with something added for how long that will take; infinite if not near."""
     walker, size = bodies.walkers[row], length(bodies.obstacles[other].half)
     offset = flat(bodies.transforms[other].position) - flat(bodies.transforms[row].position)
-    closing = walker.way * walker.speed - flat(bodies.motions[other].velocity)
+    velocity = flat(bodies.motions[other].velocity)
+    if length(velocity) > TRAFFIC and size > 0 and dot(offset, velocity) < 0 and horizon > 0:
+        return 0.0  # oncoming traffic matters wherever it will pass
+    closing = walker.way * walker.speed - velocity
     seconds = min(max(dot(offset, closing) / max(dot(closing, closing), 1e-9), 0.0), horizon)
     passing = length(offset - closing * seconds) - size
     return passing + _METRES_A_SECOND * seconds if passing < _NEAR else math.inf

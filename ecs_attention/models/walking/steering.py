@@ -33,8 +33,14 @@ _ANGLES = np.radians([0, -5, 5, -11, 11, -19, 19, -30, 30, -45, 45, -65, 65, -90
 _COS, _SIN, _FREE, _ALLOWED = 0, 1, 2, 3  # the rows of a fan
 _FAR = 1e3
 
+_TIME_GAP, _GAP_EACH = 0.35, 0.08  # seconds behind the person ahead, and more for each of the throng
+_THRONG = 2.2  # metres, within 45 degrees of its way
+_NO_GAP = 0.35  # between two people's middles
+_NOT_BESIDE = 0.3  # the least ratio of how far ahead to how far aside
+_BRAKING = 0.4  # seconds that it keeps from any collision
+_HABIT, _KEEP_RIGHT = 0.15, 0.1  # the cost, in metres, of a right angle from its last choice, and to the left
 _WALL_PROBE = 1.2
-MARGIN = 0.2  # the most room that is left to a person or a thing in passing
+_MARGIN = 0.2  # the most room that is left to a person or a thing in passing
 
 
 def blank_fan() -> Array:
@@ -44,7 +50,7 @@ def blank_fan() -> Array:
 
 
 @routine
-def survey(fan: Array, beliefs: Table, count: int, way: complex, speed: float, T: Array) -> None:
+def survey(fan: Array, beliefs: Table, count: int, way: complex, speed: float) -> None:
     """For each direction about a way: how far is free, and the speed that leaves a time gap to the person ahead."""
     cos, sin, turn = load(fan, (_COS, 0)), load(fan, (_SIN, 0)), way.conjugate()
     free, gap, throng = splat(_FAR), splat(_FAR), 0
@@ -54,21 +60,23 @@ def survey(fan: Array, beliefs: Table, count: int, way: complex, speed: float, T
         # Its own motion as the other sees it, for each metre that it walks.
         x, y = cos - velocity.real, sin - velocity.imag
         if other.sort == Sort.PERSON.value:
-            free = minimum(free, _to_person(place, x, y, T))
+            free = minimum(free, _to_person(place, x, y))
             along, aside = cos * place.real + sin * place.imag, absolute(cos * place.imag - sin * place.real)
-            throng += place.real > abs(place.imag) and length(place) < T[14]
-            is_ahead = (along > aside * T[7]) & (aside < T[0])
-            gap = where(is_ahead, minimum(gap, length(place) - T[1]), gap)
+            throng += place.real > abs(place.imag) and length(place) < _THRONG
+            is_ahead = (along > aside * _NOT_BESIDE) & (aside < 2 * RADIUS)
+            gap = where(is_ahead, minimum(gap, length(place) - _NO_GAP), gap)
         elif other.sort == Sort.LOOSE.value:
             free = minimum(free, _to_box(place, other.axis * turn, other.half, x, y))
     store(fan, (_FREE, 0), free)
-    store(fan, (_ALLOWED, 0), maximum(minimum(gap * (1 / (T[2] + T[13] * throng)), free * (1 / T[3])), 0.0))
+    store(
+        fan, (_ALLOWED, 0), maximum(minimum(gap * (1 / (_TIME_GAP + _GAP_EACH * throng)), free * (1 / _BRAKING)), 0.0)
+    )
 
 
 @inline
-def _to_person(place: complex, x: Lanes, y: Lanes, T: Array) -> Lanes:
+def _to_person(place: complex, x: Lanes, y: Lanes) -> Lanes:
     distance = length(place)
-    touching = min(2 * RADIUS + min(max(T[4] * (distance - 2 * RADIUS), 0.0), MARGIN), distance)
+    touching = min(2 * RADIUS + min(max(0.25 * (distance - 2 * RADIUS), 0.0), _MARGIN), distance)
     closing, outside = x * place.real + y * place.imag, distance**2 - touching**2
     discriminant = closing * closing - (x * x + y * y) * outside
     return where((closing > 0.0) & (discriminant > 0.0), outside / (closing + sqrt(discriminant)), _FAR)
@@ -78,7 +86,7 @@ def _to_person(place: complex, x: Lanes, y: Lanes, T: Array) -> Lanes:
 def _to_box(place: complex, axis: complex, half: complex, x: Lanes, y: Lanes) -> Lanes:
     place *= axis.conjugate()
     gap = max(abs(place.real) - half.real, abs(place.imag) - half.imag)
-    room = min(RADIUS + min(max(0.5 * (gap - RADIUS), 0.0), MARGIN), gap - 1e-3)
+    room = min(RADIUS + min(max(0.5 * (gap - RADIUS), 0.0), _MARGIN), gap - 1e-3)
     enters_x, leaves_x = _between(place.real, half.real + room, x * axis.real + y * axis.imag)
     enters_y, leaves_y = _between(place.imag, half.imag + room, y * axis.real - x * axis.imag)
     enters = maximum(enters_x, enters_y)
@@ -92,10 +100,10 @@ def _between(middle: float, half: float, rate: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @routine
-def choose(fan: Array, triangles: Table, walker: Record, way: complex, ahead: float, T: Array) -> tuple[complex, float]:
+def choose(fan: Array, triangles: Table, walker: Record, way: complex, ahead: float) -> tuple[complex, float]:
     """The best direction for a point so far ahead, and the speed that is allowed there."""
     cos, sin, before = load(fan, (_COS, 0)), load(fan, (_SIN, 0)), walker.way * way.conjugate()
-    habit = (1.0 - cos * before.real - sin * before.imag) * T[5] + maximum(sin, 0.0) * T[6]
+    habit = (1.0 - cos * before.real - sin * before.imag) * _HABIT + maximum(sin, 0.0) * _KEEP_RIGHT
     probe, probed = min(_WALL_PROBE, length(walker.aim - walker.place)), 0
     # Walls are traced only along the direction that looks best, until one that has been traced still does.
     while True:

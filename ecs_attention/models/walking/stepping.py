@@ -18,7 +18,7 @@ from ecs_attention.models.walking.tracing import slide
 LONGEST_STEP = 1 / 25  # a longer tick is taken in several steps
 EVENTS_EACH = 16  # the most that a walker can give rise to in a step
 
-_SPEEDING_UP, _SLOWING = 0.4, 0.15  # time constants, in seconds
+_SPEEDING_UP, _SLOWING = 0.25, 0.15  # time constants, in seconds
 _TURNING, _FASTEST_TURN = 0.2, 240.0  # a time constant, and degrees a second
 _ROUNDS = 4  # of pressing
 
