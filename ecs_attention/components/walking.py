@@ -62,7 +62,8 @@ class Walker(Component):
     velocity: Struct = column(dtype="c16")
     facing: Float = column()  # the heading that it is turning to
     stalled: Float = column()  # seconds without headway
-    detour: Struct = column(dtype="c16")  # a turn off its route
+    detour: Float = column()  # how many seconds its last one takes; negative to the right
+    stuck_at: Struct = column(dtype="c16")  # where that began
     detour_until: Float = column()
     foresight: Float = column(default=LOOK_AHEAD)  # how far ahead its neighbours reach, if it knows them all
     encounters: Struct = column(dtype=np.dtype((ENCOUNTER, (ENCOUNTERS,))))

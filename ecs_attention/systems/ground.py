@@ -28,6 +28,7 @@ class Ground:
         self.level: float | None = None  # the z that all walkers share
         self.free: Shape = None  # None when it must be worked out again
         self.version = 0  # of the floor
+        self.changes = 0  # to any object
         self._objects = 0
         self._still = self._known = (
             b""  # digests of the objects that stand still, and of those among them that are known
@@ -47,7 +48,8 @@ class Ground:
 
     @cached_property
     def _parts(self) -> Any:
-        return shapely.STRtree(shapely.get_parts(self.free))
+        shapely.prepare(parts := shapely.get_parts(self.free))
+        return shapely.STRtree(parts)
 
     @property
     def floor(self) -> Floor:
@@ -57,10 +59,12 @@ class Ground:
     def locator(self) -> Locator:
         return self._triangulated[1]
 
-    def stand_on(self, levels: NDArray[np.float64]) -> None:
+    def stand_on(self, world: World, levels: NDArray[np.float64]) -> None:
         level = float(levels[0]) if self.level is None else self.level
         if len(others := levels[abs(levels - level) > 0.05]):
             raise InputError(f"all who walk must be on one level, z = {level:g}, not {others[0]:g}")
+        if self.level is None and level:  # anything measured so far was measured from z = 0
+            world[Obstacle.is_measured][:], self._still, self._known = False, b"?", b"?"
         self.level = level
 
     def cover(self, shapes: Shape) -> None:
@@ -71,11 +75,11 @@ class Ground:
                 both = shapely.total_bounds([self.extent, wanted.buffer(_MARGIN)])
                 self.extent, self.free = shapely.box(*both), None
 
-    def update(self, world: World) -> bool:
-        """Catch up with the scene. Returns whether any object has changed."""
+    def update(self, world: World) -> None:
+        """Catch up with the scene."""
         rows, level = object_rows(world), self.level or 0.0
-        has_changed = measure_changed(world, rows, level) or len(rows) != self._objects
-        if has_changed:
+        if measure_changed(world, rows, level) or len(rows) != self._objects:
+            self.changes += 1
             self._objects, table = len(rows), world.table(Obstacle)
             still = rows[np.isin(table["found"][rows], (Sort.FIXED, Sort.LOOSE)) & ~table["is_moving"][rows]]
             if (digest := _digest(world, still)) != self._still:
@@ -92,7 +96,6 @@ class Ground:
                     self.cover(shapes)
         if self.free is None:
             self._rebuild(world)
-        return has_changed
 
     def _rebuild(self, world: World) -> None:
         self.free = free_space(self.extent if self.walkable is None else self.walkable, self._footprints)
@@ -104,16 +107,17 @@ class Ground:
 
     def cut_off(self, points: NDArray[np.float64], goal: Shape) -> NDArray[np.float64]:
         """Those of some points from which no way leads to a goal."""
-        parts = self._parts
-        near = parts.query(goal, predicate="intersects")
-        near = near[~shapely.touches(parts.geometries[near], goal)]
-        shapely.prepare(self.free)
-        is_on = shapely.intersects_xy(self.free, points)
-        shapely.prepare(leading := shapely.multipolygons(parts.geometries[near]) or shapely.Polygon())
-        can_reach = shapely.intersects_xy(leading, points)
+        parts, inside = self._parts, goal.buffer(-1e-6)
+        near = parts.query(inside)
+        near = near[shapely.intersects(parts.geometries[near], inside)]
+        shapes, can_reach = shapely.points(points), np.zeros(len(points), np.bool_)
+        which, part = parts.query(shapes)
+        is_on = shapely.intersects(parts.geometries[part], shapes[which])
+        can_reach[which[is_on]] = np.isin(part[is_on], near)
         # Someone with their back against a wall is just off the free space.
-        off, nearest = parts.query_nearest(shapely.points(points[~is_on]), max_distance=0.5, all_matches=False)
-        can_reach[np.flatnonzero(~is_on)[off]] = np.isin(nearest, near)
+        off = np.delete(np.arange(len(points)), which[is_on])
+        which, part = parts.query_nearest(shapes[off], max_distance=0.5, all_matches=False)
+        can_reach[off[which]] = np.isin(part, near)
         return np.asarray(points[~can_reach])
 
 

@@ -21,6 +21,7 @@ from ecs_attention.systems.obstacles import footprints
 from ecs_attention.systems.population import Names
 
 MAX_STOPS = 1000
+MAX_FIELD_BYTES = 2**31
 ENDINGS = {"stay": Then.STAY, "leave": Then.LEAVE, "wander": Then.WANDER, "repeat": Then.GO_ON}
 
 _AT_POINT, _PAST_POINT, _AT_THING = 0.4, 0.7, 0.9  # within so many metres it has arrived
@@ -100,6 +101,11 @@ class Journeys:
         if self._fields.nbytes > _FIELD_BYTES:
             slots[~self._followed(world)] = -1
         if (lacking := count + (slots >= 0).sum() - len(self._fields)) > 0:
+            if (len(self._fields) + lacking) * self._fields.shape[1] * WAY.itemsize > MAX_FIELD_BYTES:
+                raise InputError(
+                    f"routes to {len(self._fields) + lacking:,} different goals at once would take more than 2 GiB on "
+                    "this floor; have walkers share goals"
+                )
             more = np.zeros((max(lacking, len(self._fields) // 2), self._fields.shape[1]), WAY)
             self._fields = np.concatenate([self._fields, more])
         return np.setdiff1d(np.arange(len(self._fields)), slots)
@@ -167,7 +173,7 @@ def require_reachable(world: World, starts: NDArray[np.float64], destinations: S
     if not len(starts):
         return
     ground = world.resource(Ground)
-    ground.stand_on(starts[:, 2])
+    ground.stand_on(world, starts[:, 2])
     ground.cover([shapely.multipoints(starts[:, :2]), *(each.shape for each in destinations)])
     ground.update(world)
     for each in destinations:

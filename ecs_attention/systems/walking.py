@@ -38,11 +38,12 @@ class WalkingRoom(Scratch):
     def __init__(self) -> None:
         self.fan, self.candidates = blank_fan(), np.zeros(TAKEN_IN + 1, CANDIDATE)
         self.people: NDArray[np.int64] | None = None  # the rows that the grid was made for
+        self.changes = 0  # and the count of the ground's
 
-    def fit(self, world: World, objects_changed: bool) -> None:
-        if (people := world.rows(*AGENT)) is self.people and not objects_changed:
+    def fit(self, world: World, changes: int) -> None:
+        if (people := world.rows(*AGENT)) is self.people and changes == self.changes:
             return
-        rows = object_rows(world)
+        self.changes, rows = changes, object_rows(world)
         rows = rows[world[Obstacle.found][rows] >= Sort.LOOSE]
         reaches = abs(world[Obstacle.half][rows]) + abs(world[Obstacle.middle][rows])
         is_small = (reaches < _SMALL_REACH) & ~world[Obstacle.is_moving][rows]
@@ -85,7 +86,8 @@ class WalkingSystem(EveryTick):
         if not len(rows) or ground.level is None:
             return
         room, journeys = sim.resource(WalkingRoom), sim.resource(Journeys)
-        room.fit(sim, ground.update(sim))
+        ground.update(sim)
+        room.fit(sim, ground.changes)
         everyone = bodies(sim)
         while count_displaced(everyone, rows):
             _put_on_floor(sim, ground, rows)

@@ -76,11 +76,14 @@ def recorded(data, name, **options):
 
 
 def against_corridor(new_sim, sight, data, name, **options):
-    """The density and speed that were recorded, and ours when as many enter each second."""
+    """The density and speed that were recorded, and ours once the inflow has been corrected to give about that density."""
     reading, axis, width, seconds, ways = CORRIDORS[name]
     density, speed = density_and_speed(recorded(data, name, **reading), width, seconds, axis=axis)
-    ours = fed_corridor(new_sim, sight, density * speed * width, width, ways, **options)
-    return (density, speed), density_and_speed(ours, width, (12, 40))
+    rate = density * speed * width
+    for _ in range(2):
+        ours = density_and_speed(fed_corridor(new_sim, sight, rate, width, ways, **options), width, (12, 40))
+        rate *= (density / ours[0]) ** 0.7
+    return (density, speed), ours
 
 
 def main():

@@ -127,7 +127,7 @@ class StandingRoom:
 
 def _walkable_part(world: World, area: Shape, floor: float) -> Shape:
     ground = world.resource(Ground)
-    ground.stand_on(np.array([floor]))
+    ground.stand_on(world, np.array([floor]))
     ground.cover(area)
     ground.update(world)
     parts = shapely.get_parts(ground.free)

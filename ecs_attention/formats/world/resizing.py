@@ -10,6 +10,7 @@ import shapely
 
 from ecs_attention.errors import InputError
 from ecs_attention.formats.world.assets import Assets
+from ecs_attention.formats.world.attention_spec import Action
 from ecs_attention.formats.world.reading import located, place_of
 from ecs_attention.formats.world.spec import Crowd, Object, WorldFile
 from ecs_attention.formats.world.values import MAX_OBJECTS, Count, Positive
@@ -58,16 +59,27 @@ def _with_ground(spec: WorldFile, factor: float, folder: Path) -> WorldFile:
         with located(f"places.{name}"):
             places[name] = attrs.evolve(place, at=_goal(read_area(place.at, assets), factor))
     with located("walkable"):
-        return attrs.evolve(spec, places=places, walkable=_goal(read_area(spec.walkable, assets), factor))
+        return attrs.evolve(
+            spec,
+            actions=_actions(spec.actions, factor),
+            places=places,
+            walkable=_goal(read_area(spec.walkable, assets), factor),
+        )
 
 
 def _goal(value: Any, factor: float) -> Any:
     """Every coordinate in it moves. Names stay, and so do mistakes, to be explained when it is read."""
+    if factor == 1:
+        return value
     if isinstance(value, shapely.Geometry) or (isinstance(value, str) and is_wkt(value)):
         return shapely.transform(shape_of(value), lambda corners: corners * factor).wkt
     if isinstance(value, list):
         return [each * factor if type(each) in (int, float) else _goal(each, factor) for each in value]
     return value
+
+
+def _actions(actions: list[Action], factor: float) -> list[Action]:
+    return [attrs.evolve(each, goal=_goal(each.goal, factor)) for each in actions]
 
 
 def _source(source: Entrance, growth: float, total: int | None, factor: float) -> Entrance:
@@ -93,6 +105,7 @@ def _crowd(crowd: Crowd, count: int, source: Entrance | None, factor: float) -> 
         goal=_goal(crowd.goal, factor),
         via=[attrs.evolve(each, at=_goal(each.at, factor)) for each in crowd.via],
         source=source,
+        actions=_actions(crowd.actions, factor),
     )
 
 

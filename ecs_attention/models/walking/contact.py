@@ -22,6 +22,7 @@ class Outcome(IntEnum):
     BUMPED = 2
 
 
+MOST_MET = 12  # in one step
 ENCOUNTERS = 4
 ENCOUNTER = np.dtype([("entity", "i8"), ("at", "f8"), ("outcome", "i8")])
 
@@ -40,13 +41,14 @@ def press(around: Surroundings, me: Record, is_first: bool, time: float, events:
     count = search(grid, PEOPLE, me.next, 2 * RADIUS + _NEAR_PERSON + _SLACK, np.int64(0))
     count = search(grid, SMALL, me.next, RADIUS + _NEAR_PERSON, count)
     count = search(grid, MOVING, me.next, RADIUS + _NEAR_VEHICLE, count)
-    me.is_pressed = False
+    me.is_pressed, to_meet = False, MOST_MET * is_first
     for index in range(count):
         other = grid.solids[grid.found[index]]
         if other.entity == me.entity or other.sort == Sort.NOTHING.value:
             continue
         gap, out = _gap(me, other)
-        if is_first:
+        if to_meet and gap < _NEAR_VEHICLE:
+            to_meet -= 1
             _meet(around, me, walker, other, gap, out, time, events)
         if gap < 0 and other.sort != Sort.LOW.value:
             share = _share(walker, around.bodies.walkers[other.row]) if other.walks else 1.0

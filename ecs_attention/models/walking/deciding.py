@@ -24,7 +24,9 @@ _PATIENCE = 0.5  # seconds of that, after which it presses on
 _SHOVE = 0.4  # m/s
 _YIELDING = 0.2  # seconds for which it does not, after touching someone who goes first
 _BEYOND = 1.0  # metres past its aim that it steers for, unless it stops there
-_DETOUR_AFTER, _DETOUR_FOR = 2.0, 2.0
+_DETOUR_AFTER, _DETOUR_FOR, _LONGEST_DETOUR = 1.5, 2.0, 12.0  # seconds
+_ARC = (160.0, 30.0)  # degrees off its route, at the start and the end of one
+_SAME_PLACE = 2.0
 _QUEUE = 1.2  # someone who walks so near ahead is waited for
 _ARRIVING = 0.5  # seconds over which it slows to a stop
 _STEPPING = 0.8  # of its usual speed, over something low
@@ -80,7 +82,11 @@ def _steer(
             if companion != me.entity:
                 feel(around, around.row_of[me.entity], around.row_of[companion], time)
     if time < walker.detour_until:
-        way *= walker.detour
+        # An arc: back out, then sideways.
+        way *= direction(
+            math.copysign(_ARC[1], walker.detour) + (_ARC[0] - _ARC[1]) * (walker.detour_until - time) / walker.detour
+        )
+        walker.stalled = 0.0
 
     if around.aware.awarenesses[me.row].all_knowing:
         count = know_all(around, me, walker, way)
@@ -144,13 +150,21 @@ def _press_on(around: Surroundings, me: Record, count: int, way: complex, time: 
     for index in range(count):
         other = around.beliefs[index]
         if other.sort == Sort.PERSON.value and length(other.place) < _QUEUE and dot(other.place, way) > 0:
-            is_queue |= around.bodies.walkers[other.row].afoot
+            theirs = around.bodies.walkers[other.row]
+            is_queue |= theirs.afoot and (theirs.to_go < walker.to_go or theirs.leg != walker.leg)
     urge = 0.0 if time < walker.yielded_at + _YIELDING else _SHOVE
     walker.wanted += way * max(urge - length(walker.wanted), 0.0)
-    if not is_queue and walker.stalled > _DETOUR_AFTER and time >= walker.detour_until:
-        side = 1 if uniform(key, me.entity, 61) < 0.5 else -1
-        walker.detour = direction(side * (70 + 70 * uniform(key, me.entity, 62)))
-        walker.detour_until = time + _DETOUR_FOR * (0.5 + uniform(key, me.entity, 63))
+    if (
+        not is_queue
+        and walker.stalled > _DETOUR_AFTER
+        and walker.phase == Phase.GOING.value
+        and not walker.met_arrivals
+    ):
+        # Each time that it is stuck in the same place, it goes further round.
+        last = abs(walker.detour) if length(me.place - walker.stuck_at) < _SAME_PLACE else 0.0
+        seconds = min(last + _DETOUR_FOR, _LONGEST_DETOUR)
+        walker.detour = math.copysign(seconds, uniform(key, me.entity, 61) - 0.5)
+        walker.detour_until, walker.stuck_at = time + seconds, me.place
 
 
 @inline

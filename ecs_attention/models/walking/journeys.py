@@ -78,7 +78,7 @@ def follow_journey(chart: Map, legs: Table, one: Traveller, time: float, key: in
     is_led = one.rank > 0 and leader.leg == walker.leg and Phase.ROAMING.value <= leader.phase <= Phase.WAITING.value
     if walker.phase == Phase.WAITING.value and (time >= walker.waits_until or is_led):
         if leg.then == Then.WANDER.value and not is_led:
-            walker.phase, walker.trips = Phase.ROAMING.value, -1
+            walker.phase, walker.trips, walker.met_arrivals = Phase.ROAMING.value, -1, False
             walker.pause = leg.waits[int(uniform(key, one.agent, 0) * WAITS)]
         elif not is_led:
             _go_on(chart, legs, walker, time)
@@ -93,7 +93,7 @@ def follow_journey(chart: Map, legs: Table, one: Traveller, time: float, key: in
         if walker.trips < 0 or (is_led and walker.trips != leader.trips):
             _choose_spot(chart, goal, one, is_led or (one.rank > 0 and leader.phase == Phase.STANDING.value), key)
         walker.to_go = length(walker.aim - walker.place)
-        if walker.to_go < _AT_SPOT or walker.stalled > _GIVES_UP:
+        if walker.phase == Phase.ROAMING.value and (walker.to_go < _AT_SPOT or walker.stalled > _GIVES_UP):
             walker.phase = Phase.STANDING.value if leg.then == Then.STAY.value else Phase.WAITING.value
             walker.waits_until = time + walker.pause
     elif walker.phase == Phase.GOING.value:
@@ -151,4 +151,6 @@ def _choose_spot(chart: Map, goal: Record, one: Traveller, is_led: bool, key: in
             spot = here + (spot - here) * min(1.0, 0.7 ** (attempt - _TRIES // 2))
             if is_within(chart.edges, goal, spot) and is_clear(triangles, walker.triangle, here, spot):
                 walker.aim = spot
-                break
+                return
+        if not (walker.met_arrivals or is_within(chart.edges, goal, here)):  # it has strayed round a corner
+            walker.phase, walker.routes_at = Phase.GOING.value, -math.inf

@@ -79,7 +79,8 @@ def find_way(chart: Map, goal: Record, walker: Record) -> None:
     if is_clear(triangles, walker.triangle, here, walker.aim):
         return
     if goal.field < 0:
-        goal.is_needed, walker.routes_at = True, -math.inf
+        # It will be there for the next step.
+        goal.is_needed, walker.corner, walker.routes_at, walker.decides_at = True, NO_WAY, -math.inf, -math.inf
         return
     field, least = chart.fields[goal.field], math.inf
     walker.corner = NO_WAY

@@ -33,7 +33,7 @@ _ANGLES = np.radians([0, -5, 5, -11, 11, -19, 19, -30, 30, -45, 45, -65, 65, -90
 _COS, _SIN, _FREE, _ALLOWED = 0, 1, 2, 3  # the rows of a fan
 _FAR = 1e3
 
-_TIME_GAP, _GAP_EACH = 0.35, 0.08  # seconds behind the person ahead, and more for each of the throng
+_TIME_GAPS = (0.3, 0.3, 0.45, 0.85, 0.95)  # seconds behind the person ahead, by how many are in the throng
 _THRONG = 2.2  # metres, within 45 degrees of its way
 _NO_GAP = 0.35  # between two people's middles
 _NOT_BESIDE = 0.3  # the least ratio of how far ahead to how far aside
@@ -69,7 +69,9 @@ def survey(fan: Array, beliefs: Table, count: int, way: complex, speed: float) -
             free = minimum(free, _to_box(place, other.axis * turn, other.half, x, y))
     store(fan, (_FREE, 0), free)
     store(
-        fan, (_ALLOWED, 0), maximum(minimum(gap * (1 / (_TIME_GAP + _GAP_EACH * throng)), free * (1 / _BRAKING)), 0.0)
+        fan,
+        (_ALLOWED, 0),
+        maximum(minimum(gap * (1 / _TIME_GAPS[min(throng, len(_TIME_GAPS) - 1)]), free * (1 / _BRAKING)), 0.0),
     )
 
 

@@ -7,7 +7,7 @@ from ecs_attention.compiled.kernel import Array, Record, Table, inline, kernel
 from ecs_attention.ecs.events import Sink
 from ecs_attention.models.gaze.aims import clamped, wrapped
 from ecs_attention.models.walking.beliefs import Surroundings
-from ecs_attention.models.walking.contact import press
+from ecs_attention.models.walking.contact import MOST_MET, press
 from ecs_attention.models.walking.deciding import INTERVAL, Minds, decide, set_afoot
 from ecs_attention.models.walking.journeys import Phase
 from ecs_attention.models.walking.plane import dot, flat, length
@@ -16,7 +16,7 @@ from ecs_attention.models.walking.solids import PEOPLE, Bodies
 from ecs_attention.models.walking.tracing import slide
 
 LONGEST_STEP = 1 / 25  # a longer tick is taken in several steps
-EVENTS_EACH = 16  # the most that a walker can give rise to in a step
+EVENTS_EACH = MOST_MET + 2  # the most that a walker can give rise to in a step
 
 _SPEEDING_UP, _SLOWING = 0.25, 0.15  # time constants, in seconds
 _TURNING, _FASTEST_TURN = 0.2, 240.0  # a time constant, and degrees a second
