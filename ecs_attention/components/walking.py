@@ -62,6 +62,7 @@ class Walker(Component):
     velocity: Struct = column(dtype="c16")
     facing: Float = column()  # the heading that it is turning to
     stalled: Float = column()  # seconds without headway
+    sidles_until: Float = column()
     detour: Float = column()  # how many seconds its last one takes; negative to the right
     stuck_at: Struct = column(dtype="c16")  # where that began
     detour_until: Float = column()

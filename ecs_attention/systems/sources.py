@@ -48,7 +48,8 @@ class Source:
         others, spots = to_complex(world[Transform.position][rows]), to_complex(self.doorways)
         reach = abs(spots - spots[0, 0]).max() + _ROOM
         others = others[abs(others - spots[0, 0]) < reach]
-        members, poses, parties = [], [], []
+        members: list[int] = []
+        poses, parties = [], []
         while self.next_time <= time + 1e-9:
             party = self.parties % len(self.sizes)
             size = int(min(self.sizes[party], self.total - self.people))

@@ -22,6 +22,8 @@ from ecs_attention.systems.journeys import ENDINGS, Journeys, Stop, destination,
 from ecs_attention.systems.sources import Source, Sources, SourceSystem
 from ecs_attention.systems.walking import NoticingSystem, WalkingSystem
 
+__all__ = ["STORED", "SYSTEMS", "WalkingAccess", "WalkingSystem", "check_reachable"]
+
 
 class WalkingAccess(World):
     def set_walkable(self, area: Any) -> None:

@@ -76,7 +76,7 @@ def recorded(data, name, **options):
 
 
 def against_corridor(new_sim, sight, data, name, **options):
-    """The density and speed that were recorded, and ours once the inflow has been corrected to give about that density."""
+    """The density and speed that were recorded, and ours with the inflow corrected toward that density."""
     reading, axis, width, seconds, ways = CORRIDORS[name]
     density, speed = density_and_speed(recorded(data, name, **reading), width, seconds, axis=axis)
     rate = density * speed * width

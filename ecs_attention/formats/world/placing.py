@@ -95,7 +95,7 @@ class StandingRoom:
         row = point + np.outer(
             (ranks + 1) // 2 * np.where(ranks % 2, apart, -apart), [-math.sin(angle), math.cos(angle)]
         )
-        is_whole = self._are_free(row).all() and self._free.contains(shapely.LineString(row))
+        is_whole = self._are_free(np.asarray(row, np.float64)).all() and self._free.contains(shapely.LineString(row))
         return list(row.tolist()) if is_whole else []
 
     def _spaced(

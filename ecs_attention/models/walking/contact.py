@@ -30,7 +30,8 @@ _TOUCH = 0.02  # a gap that is felt
 _NEAR_PERSON, _NEAR_VEHICLE = 0.1, 0.5  # gaps that make a near miss
 _BUMP_SPEED, _GLANCING_SPEED = 0.5, 1.0  # m/s toward each other, or in any direction; less is jostling
 _APART = 2.0  # seconds after which meeting again is a new encounter
-_YIELDS = 0.85
+_SIDEWAYS = 0.08  # how much less room it takes, sidling past someone who stands
+_YIELDS = 0.85  # of an overlap, in a crush
 _SLACK = 0.1  # for how far both have moved since the grid was filled
 
 
@@ -38,7 +39,7 @@ _SLACK = 0.1  # for how far both have moved since the grid was filled
 def press(around: Surroundings, me: Record, is_first: bool, time: float, events: Sink) -> None:
     """Part a walker's next place from those of others. The first round also feels what it meets."""
     grid, walker = around.grid, around.bodies.walkers[me.row]
-    count = search(grid, PEOPLE, me.next, 2 * RADIUS + _NEAR_PERSON + _SLACK, np.int64(0))
+    count = search(grid, PEOPLE, me.next, 2 * RADIUS + _NEAR_PERSON + _SLACK, 0)
     count = search(grid, SMALL, me.next, RADIUS + _NEAR_PERSON, count)
     count = search(grid, MOVING, me.next, RADIUS + _NEAR_VEHICLE, count)
     me.is_pressed, to_meet = False, MOST_MET * is_first
@@ -50,6 +51,8 @@ def press(around: Surroundings, me: Record, is_first: bool, time: float, events:
         if to_meet and gap < _NEAR_VEHICLE:
             to_meet -= 1
             _meet(around, me, walker, other, gap, out, time, events)
+        if time < walker.sidles_until and other.sort == Sort.PERSON.value and not other.walks:
+            gap += _SIDEWAYS
         if gap < 0 and other.sort != Sort.LOW.value:
             share = _share(walker, around.bodies.walkers[other.row]) if other.walks else 1.0
             me.next -= out * (gap * share)
@@ -104,9 +107,9 @@ def _meet(
         if gap < _TOUCH and _goes_first(theirs, walker):
             walker.yielded_at = time
     if gap < _TOUCH:
-        feel(around, np.int64(me.row), np.int64(other.row), time)
+        feel(around, me.row, other.row, time)
         if other.sort == Sort.PERSON.value and not other.walks:
-            feel(around, np.int64(other.row), np.int64(me.row), time)
+            feel(around, other.row, me.row, time)
     if length(relative) < _BUMP_SPEED:
         return
     encounter = walker.encounters[_encounter(walker, other.entity, time)]

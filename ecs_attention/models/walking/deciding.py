@@ -27,6 +27,7 @@ _BEYOND = 1.0  # metres past its aim that it steers for, unless it stops there
 _DETOUR_AFTER, _DETOUR_FOR, _LONGEST_DETOUR = 1.5, 2.0, 12.0  # seconds
 _ARC = (160.0, 30.0)  # degrees off its route, at the start and the end of one
 _SAME_PLACE = 2.0
+_SIDLING = 1.5  # seconds
 _QUEUE = 1.2  # someone who walks so near ahead is waited for
 _ARRIVING = 0.5  # seconds over which it slows to a stop
 _STEPPING = 0.8  # of its usual speed, over something low
@@ -71,6 +72,8 @@ def _steer(
     walker, gaze, (first, end) = around.bodies.walkers[me.row], minds.gazes[me.row], party
     is_going = walker.phase == Phase.GOING.value
     way, to_go, speed = way_ahead(chart.floor.nodes, walker), length(walker.aim - me.place), walker.speed
+    if time < walker.detour_until:
+        way *= _detour_turn(walker, time)
     is_making_way = dot(walker.velocity, way) > _HEADWAY * speed or walker.strategy == Strategy.STOP.value
     walker.stalled = max(min(walker.stalled, 3.0) - 3 * INTERVAL, 0.0) if is_making_way else walker.stalled + INTERVAL
     bend = min(max(1.5 - to_go / speed, 0.0), 1.0) if walker.onward else 0.0
@@ -80,13 +83,7 @@ def _steer(
         way, speed = _with_party(around, me, first, end, way, speed)
         for companion in range(first, end):
             if companion != me.entity:
-                feel(around, around.row_of[me.entity], around.row_of[companion], time)
-    if time < walker.detour_until:
-        # An arc: back out, then sideways.
-        way *= direction(
-            math.copysign(_ARC[1], walker.detour) + (_ARC[0] - _ARC[1]) * (walker.detour_until - time) / walker.detour
-        )
-        walker.stalled = 0.0
+                feel(around, me.row, around.row_of[companion], time)
 
     if around.aware.awarenesses[me.row].all_knowing:
         count = know_all(around, me, walker, way)
@@ -110,6 +107,13 @@ def _steer(
         _press_on(around, me, count, way, time, key)
     # In a jam it faces its route, whichever way it shuffles.
     walker.facing = bearing(walker.velocity + walker.wanted + route * 0.7)
+
+
+@inline
+def _detour_turn(walker: Record, time: float) -> complex:
+    """An arc: back out, then sideways."""
+    to_go = (walker.detour_until - time) / abs(walker.detour)
+    return direction(math.copysign(_ARC[1] + (_ARC[0] - _ARC[1]) * to_go, walker.detour))
 
 
 @inline
@@ -145,7 +149,8 @@ def _left_to_steering(beliefs: Table, count: int, walker: Record, way: complex, 
 
 @routine
 def _press_on(around: Surroundings, me: Record, count: int, way: complex, time: float, key: int) -> None:
-    """Out of a deadlock: it shoves, unless someone beside it goes first; what stands still is gone round."""
+    """Out of a deadlock: it shoves, unless someone beside it goes first; it sidles between those who stand, or backs out
+    and goes round."""
     walker, is_queue = around.bodies.walkers[me.row], False
     for index in range(count):
         other = around.beliefs[index]
@@ -154,12 +159,9 @@ def _press_on(around: Surroundings, me: Record, count: int, way: complex, time: 
             is_queue |= theirs.afoot and (theirs.to_go < walker.to_go or theirs.leg != walker.leg)
     urge = 0.0 if time < walker.yielded_at + _YIELDING else _SHOVE
     walker.wanted += way * max(urge - length(walker.wanted), 0.0)
-    if (
-        not is_queue
-        and walker.stalled > _DETOUR_AFTER
-        and walker.phase == Phase.GOING.value
-        and not walker.met_arrivals
-    ):
+    walker.sidles_until = time + _SIDLING
+    is_stuck = not is_queue and walker.stalled > _DETOUR_AFTER and time >= walker.detour_until
+    if is_stuck and walker.phase == Phase.GOING.value and not walker.met_arrivals:
         # Each time that it is stuck in the same place, it goes further round.
         last = abs(walker.detour) if length(me.place - walker.stuck_at) < _SAME_PLACE else 0.0
         seconds = min(last + _DETOUR_FOR, _LONGEST_DETOUR)

@@ -142,7 +142,7 @@ def field_to(floor: Floor, locator: Locator, goal: Shape) -> Table:
 
 @kernel
 def _spread(floor: Floor, field: Table, heap: Table, done: Array) -> None:
-    nodes, size = floor.nodes, np.int64(0)
+    nodes, size = floor.nodes, 0
     for node in range(len(nodes)):
         if field[node].distance < math.inf:
             size = _push(heap, size, field[node].distance, node)
@@ -177,7 +177,7 @@ def _push(heap: Table, size: int, distance: float, node: int) -> int:
 
 @inline
 def _pop(heap: Table, size: int) -> int:
-    place, size = np.int64(0), size - 1
+    place, size = 0, size - 1
     while 2 * place + 1 < size:
         left, right = 2 * place + 1, min(2 * place + 2, size - 1)
         child = right if heap[right].distance < heap[left].distance else left

@@ -37,7 +37,7 @@ SOLID = np.dtype(
         ("half", "c16"),  # of an object's box, along and across its axis
         ("axis", "c16"),
         ("entity", "i8"),
-        ("row", "i4"),
+        ("row", "i8"),
         ("sort", "i1"),
         ("walks", "?"),  # it is ours to move
         ("is_pressed", "?"),
