@@ -18,8 +18,8 @@ from ecs_attention.formats.world.spec import Crowd, WorldFile
 from ecs_attention.formats.world.traits import Streams, draw_numbers
 from ecs_attention.formats.world.values import Distribution, Number
 from ecs_attention.models.walking.areas import area_of, is_wkt
-from ecs_attention.models.walking.deciding import LARGEST_PARTY
 from ecs_attention.models.walking.journeys import WAITS, Phase
+from ecs_attention.models.walking.parties import LARGEST_PARTY
 from ecs_attention.systems.journeys import ENDINGS, Destination, Journeys, Stop, stops_of
 from ecs_attention.systems.population import Key
 from ecs_attention.systems.walking_access import WalkingAccess

@@ -7,17 +7,16 @@ from ecs_attention.compiled.kernel import Array, Record, Table, inline, routine
 from ecs_attention.ecs.events import Sink
 from ecs_attention.ecs.random import uniform
 from ecs_attention.models.walking.beliefs import LOOK_AHEAD, TRAFFIC, Surroundings, know_all, recall_noticed
-from ecs_attention.models.walking.contact import feel
-from ecs_attention.models.walking.journeys import ABREAST, Phase, Traveller, follow_journey
+from ecs_attention.models.walking.journeys import Phase, Traveller, follow_journey
 from ecs_attention.models.walking.manoeuvres import HURRY, adopt, is_swerve, pick_strategy
-from ecs_attention.models.walking.plane import bearing, cross, direction, dot, length, unit
+from ecs_attention.models.walking.parties import keep_together, party_of
+from ecs_attention.models.walking.plane import bearing, cross, direction, dot, length
 from ecs_attention.models.walking.routes import NO_WAY, Map, way_ahead
 from ecs_attention.models.walking.solids import Sort
 from ecs_attention.models.walking.steering import choose, survey
 from ecs_attention.models.walking.strategies import Strategy
 
 INTERVAL = 0.1  # seconds between decisions
-LARGEST_PARTY = 8
 
 _HEADWAY = 0.2  # of its usual speed; with less it is stalled
 _PATIENCE = 0.5  # seconds of that, after which it presses on
@@ -31,8 +30,6 @@ _SIDLING = 1.5  # seconds
 _QUEUE = 1.2  # someone who walks so near ahead is waited for
 _ARRIVING = 0.5  # seconds over which it slows to a stop
 _STEPPING = 0.8  # of its usual speed, over something low
-_IN_TOUCH = 15.0  # metres within which companions wait for each other
-_PULL = 0.4  # of the way to its place in the party, each second
 
 
 class Minds(NamedTuple):
@@ -48,14 +45,14 @@ def decide(
     around: Surroundings, minds: Minds, chart: Map, legs: Table, me: Record, time: float, key: int, events: Sink
 ) -> None:
     walker, gaze = around.bodies.walkers[me.row], minds.gazes[me.row]
-    first, end = _party(around, minds.socials, me)
-    leader = around.bodies.walkers[around.row_of[first]]
+    party = party_of(around, minds.socials, me)
+    leader = around.bodies.walkers[around.row_of[party[0]]]
     if time >= walker.halted_until:
-        follow_journey(chart, legs, Traveller(me.entity, walker, leader, me.entity - first), time, key, events)
+        follow_journey(chart, legs, Traveller(me.entity, walker, leader, me.entity - party[0]), time, key, events)
     is_going = walker.phase == Phase.GOING.value and walker.corner != NO_WAY
     set_afoot(walker, gaze, (is_going or walker.phase == Phase.ROAMING.value) and time >= walker.halted_until)
     if walker.afoot:
-        _steer(around, minds, chart, me, (first, end), time, key, events)
+        _steer(around, minds, chart, me, party, time, key, events)
 
 
 @inline
@@ -69,21 +66,19 @@ def _steer(
     key: int,
     events: Sink,
 ) -> None:
-    walker, gaze, (first, end) = around.bodies.walkers[me.row], minds.gazes[me.row], party
+    walker, gaze = around.bodies.walkers[me.row], minds.gazes[me.row]
     is_going = walker.phase == Phase.GOING.value
     way, to_go, speed = way_ahead(chart.floor.nodes, walker), length(walker.aim - me.place), walker.speed
     if time < walker.detour_until:
         way *= _detour_turn(walker, time)
     is_making_way = dot(walker.velocity, way) > _HEADWAY * speed or walker.strategy == Strategy.STOP.value
     walker.stalled = max(min(walker.stalled, 3.0) - 3 * INTERVAL, 0.0) if is_making_way else walker.stalled + INTERVAL
+    # The course swings round to the next stretch from 1.5 to 0.5 s before a corner.
     bend = min(max(1.5 - to_go / speed, 0.0), 1.0) if walker.onward else 0.0
     gaze.course = bearing(way * (1 - bend) + walker.onward * bend)
     route = way
-    if end - first > 1:
-        way, speed = _with_party(around, me, first, end, way, speed)
-        for companion in range(first, end):
-            if companion != me.entity:
-                feel(around, me.row, around.row_of[companion], time)
+    if party[1] - party[0] > 1:
+        way, speed = keep_together(around, me, party, way, time)
 
     if around.aware.awarenesses[me.row].all_knowing:
         count = know_all(around, me, walker, way)
@@ -149,8 +144,8 @@ def _left_to_steering(beliefs: Table, count: int, walker: Record, way: complex, 
 
 @routine
 def _press_on(around: Surroundings, me: Record, count: int, way: complex, time: float, key: int) -> None:
-    """Out of a deadlock: it shoves, unless someone beside it goes first; it sidles between those who stand, or backs out
-    and goes round."""
+    """Out of a deadlock: it shoves, unless someone beside it goes first. It sidles between those who stand, or
+    backs out and goes round."""
     walker, is_queue = around.bodies.walkers[me.row], False
     for index in range(count):
         other = around.beliefs[index]
@@ -167,36 +162,3 @@ def _press_on(around: Surroundings, me: Record, count: int, way: complex, time: 
         seconds = min(last + _DETOUR_FOR, _LONGEST_DETOUR)
         walker.detour = math.copysign(seconds, uniform(key, me.entity, 61) - 0.5)
         walker.detour_until, walker.stuck_at = time + seconds, me.place
-
-
-@inline
-def _party(around: Surroundings, socials: Table, me: Record) -> tuple[int, int]:
-    """The run of ids, around a walker's own, of the companions who walk."""
-    first, end, party = me.entity, me.entity + 1, socials[me.row].party
-    while party and end - first < LARGEST_PARTY and _is_companion(around, socials, first - 1, party):
-        first -= 1
-    while party and end - first < LARGEST_PARTY and _is_companion(around, socials, end, party):
-        end += 1
-    return first, end
-
-
-@inline
-def _is_companion(around: Surroundings, socials: Table, entity: int, party: int) -> bool:
-    row = around.row_of[entity] if entity < len(around.row_of) else -1
-    return bool(row >= 0 and socials[row].party == party and around.bodies.walkers[row].leg > 0)
-
-
-@routine
-def _with_party(
-    around: Surroundings, me: Record, first: int, end: int, way: complex, speed: float
-) -> tuple[complex, float]:
-    """The way and speed that also bring it abreast of its companions, in the order in which they now are."""
-    middle, members, to_the_right, leg = 0j, 0, 0, around.bodies.walkers[me.row].leg
-    for entity in range(first, end):
-        other = around.bodies.walkers[around.row_of[entity]]
-        if other.afoot and other.leg == leg and length(other.place - me.place) < _IN_TOUCH:
-            middle, members = middle + other.place - me.place, members + 1
-            to_the_right += cross(way, other.place - me.place) < 0
-    astray = middle * (1 / members) * way.conjugate() + 1j * ABREAST * (to_the_right - (members - 1) / 2)
-    forward = speed * min(max(1 + _PULL * astray.real, 0.3), 1.25)
-    return way * unit(complex(1.0, min(max(_PULL * astray.imag, -0.5), 0.5))), forward
