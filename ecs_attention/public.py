@@ -47,8 +47,9 @@ from ecs_attention.systems.memory import MemorySystem
 from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
 from ecs_attention.systems.saliency import AttentionGain, SaliencyChannel, SaliencySystem
 from ecs_attention.systems.snapshots import Snapshots
+from ecs_attention.systems.sources import SourceSystem
 from ecs_attention.systems.vision import VisionSystem
-from ecs_attention.systems.walking_access import WalkingSystem
+from ecs_attention.systems.walking import NoticingSystem, WalkingSystem
 from ecs_attention.viewer.pictures import pipeline_picture
 from ecs_attention.views import Pipeline, Views
 
@@ -90,6 +91,7 @@ __all__ = [
     "MemorySystem",
     "Motion",
     "MotionSystem",
+    "NoticingSystem",
     "Observation",
     "Pipeline",
     "Playing",
@@ -103,6 +105,7 @@ __all__ = [
     "Simulation",
     "Snapshots",
     "Social",
+    "SourceSystem",
     "Stimulus",
     "System",
     "TickError",

@@ -11,7 +11,7 @@ import ecs_attention as ea
 from ecs_attention import testing
 from ecs_attention.cli.main import main
 from ecs_attention.ecs.columns import parameters
-from ecs_attention.formats.world import spec
+from ecs_attention.formats.world import attention_spec, spec, walking_spec
 from ecs_attention.formats.world.traits import SECTIONS
 
 ROOT = Path(__file__).parents[1]
@@ -62,8 +62,13 @@ def test_every_parameter_is_documented_with_its_default(section):
 def test_every_key_of_a_world_file_is_documented():
     kinds = spec.WorldFile, spec.Light, spec.Object, spec.Path, spec.Flashing, spec.Repeat, spec.Crowd
     kinds += spec.MemoryRules, spec.Case, spec.SystemUse
+    kinds += (
+        *(each for each in vars(attention_spec).values() if attrs.has(each)),
+        *(each for each in vars(walking_spec).values() if attrs.has(each)),
+    )
+    text = "".join(PAGES[name] for name in ("world-files.md", "walking.md", "attention.md")).replace("```", "")
     keys = {field.name for kind in kinds for field in attrs.fields(kind)}
-    assert keys - set(re.findall(r"\w+", " ".join(PAGES["world-files.md"].split("`")[1::2]))) == set()
+    assert keys - set(re.findall(r"\w+", " ".join(text.split("`")[1::2]))) == set()
 
 
 def test_links_lead_somewhere():

@@ -5,11 +5,9 @@ import math
 import numpy as np
 
 from ecs_attention.ecs.columns import Component, Float, Int, Struct, column, component
+from ecs_attention.models.attention.capture import RECENT_ACTS
 from ecs_attention.models.attention.features import TAGGED
 from ecs_attention.models.attention.requests import REQUEST, SLOTS
-
-RECENT_ACTS = 16
-_ACT = np.dtype([("action", "i4"), ("target", "i4"), ("time", "f8")])
 
 
 @component
@@ -31,7 +29,9 @@ class Tasks(Component):
     captures: Int = column()  # a bit for each capture controller that is its own and not everyone's
     actions: Int = column()  # the same for actions
     acts: Int = column()
-    recent_acts: Struct = column(dtype=np.dtype((_ACT, (RECENT_ACTS,))))  # a ring
+    acted_by: Struct = column(dtype=f"({RECENT_ACTS},)i4")  # three rings: the action's number, its target, and when
+    acted_on: Struct = column(dtype=f"({RECENT_ACTS},)i4")
+    acted_at: Struct = column(dtype=f"({RECENT_ACTS},)f8")
 
     next_path: Float = column(default=math.nan)
     next_phone: Float = column(default=math.nan)

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs_attention.components import AGENT, Tasks, Transform
-from ecs_attention.components.tasks import RECENT_ACTS
+from ecs_attention.components import AGENT, Tasks, Track, Transform
 from ecs_attention.ecs.system import EveryTick
 from ecs_attention.errors import InputError
-from ecs_attention.models.attention.capture import APPROACH_SECONDS, are_approaching
+from ecs_attention.models.attention.capture import APPROACH_SECONDS, RECENT_ACTS, are_approaching
 from ecs_attention.models.gaze.aims import Reason
 from ecs_attention.systems.attention_access import AttentionAccess, give, requests_for, submit_requests, take_back
 from ecs_attention.systems.catching import carry, catch, prepare_to_catch
@@ -17,7 +16,8 @@ from ecs_attention.systems.clips import ClipAccess, clip_length, clip_number
 from ecs_attention.systems.controllers import Action, Actions, Captures
 from ecs_attention.systems.memory_access import MemoryAccess
 from ecs_attention.systems.shared import Sight, things
-from ecs_attention.systems.walking_access import WalkingAccess
+from ecs_attention.systems.sources import Sources
+from ecs_attention.systems.walking_access import WalkingAccess, check_reachable, pause
 
 Ids = NDArray[np.int64]
 _STOP_SECONDS = 4.0
@@ -29,6 +29,9 @@ class ActionAccess(AttentionAccess, MemoryAccess, WalkingAccess, ClipAccess):
     def add_action(self, action: Action, agents: ArrayLike | None = None) -> None:
         """For some agents, or else for all, those yet to come included."""
         check_action(self, action)
+        if action.goal is not None:
+            chosen = None if agents is None else np.intersect1d(self.rows_of(agents), self.rows(*AGENT, without=Track))
+            check_reachable(self, action.goal, None if chosen is None else self[Transform.position][chosen])
         give(self, self.resource(Actions), Tasks.actions, action, agents)
         for capture in action.captures():
             self.add_capture(capture, agents)
@@ -51,6 +54,23 @@ def check_action(sim: ActionAccess, action: Action) -> None:
         sim.events.kind(action.name)
 
 
+def check_goals(sim: ActionAccess) -> None:
+    """That each action's goal can be reached by all who have it, from where they are or will enter."""
+    rows, sources = sim.rows(*AGENT, without=Track), sim.resource(Sources).all
+    for action, bit, _ in sim.resource(Actions).items:
+        if action.goal is not None:
+            starts = [sim[Transform.position][rows[(sim[Tasks.actions][rows] & bit != 0) | (bit == 0)]]]
+            starts += [
+                each.doorways[:, 0, :3]
+                for each in sources
+                if not bit or np.any(each.values.get(Tasks.actions, 0) & bit)
+            ]
+            try:
+                check_reachable(sim, action.goal, np.concatenate(starts))
+            except InputError as error:
+                raise InputError(f"the action {action.name or action.feature!r}: {error}") from None
+
+
 class ActionSystem(EveryTick):
     def update(self, sim: ActionAccess, dt: float) -> None:
         snapshots = sim.resource(Sight).snapshots
@@ -66,12 +86,8 @@ class ActionSystem(EveryTick):
 
 def _consider(sim: ActionAccess, action: Action, number: int, agents: Ids, targets: Ids) -> None:
     rows, places = sim.rows_of(agents), sim[Transform.position]
-    recent = sim[Tasks.recent_acts][rows]
-    done = (
-        (recent["action"] == number)
-        & (recent["target"] == targets[:, None])
-        & (sim.time - recent["time"] < action.again)
-    )
+    done = (sim[Tasks.acted_by][rows] == number) & (sim[Tasks.acted_on][rows] == targets[:, None])
+    done &= sim.time - sim[Tasks.acted_at][rows] < action.again
     is_near = np.linalg.norm((places[sim.rows_of(targets)] - places[rows])[:, :2], axis=1) <= action.within
     agents, targets = (each[is_near & ~done.any(axis=1)] for each in (agents, targets))
     if len(agents):
@@ -83,8 +99,8 @@ def _consider(sim: ActionAccess, action: Action, number: int, agents: Ids, targe
         agents, targets = agents[to_go <= 0], targets[to_go <= 0]
 
     rows = sim.rows_of(agents)
-    ring, at = sim[Tasks.recent_acts], (rows, sim[Tasks.acts][rows] % RECENT_ACTS)
-    ring["action"][at], ring["target"][at], ring["time"][at] = number, targets, sim.time
+    at = rows, sim[Tasks.acts][rows] % RECENT_ACTS
+    sim[Tasks.acted_by][at], sim[Tasks.acted_on][at], sim[Tasks.acted_at][at] = number, targets, sim.time
     sim[Tasks.acts][rows] += 1
     if (willing := sim.random(f"action {number}", agents) < action.chance).any():
         _act(sim, action, agents[willing], targets[willing])
@@ -117,9 +133,9 @@ def _act(sim: ActionAccess, action: Action, agents: Ids, targets: Ids) -> None:
         prepare_to_catch(sim, agents, targets)
         seconds = APPROACH_SECONDS
     elif action.do == "go":
-        sim.walk_to(agents, action.goal)
+        sim.divert(agents, action.goal)
     elif action.do == "stop":
-        sim.halt(agents, seconds or 0)
+        pause(sim, sim.rows_of(agents), seconds or 0)
     if seconds:
         there = sim.holds(agents, *AGENT) & sim.holds(targets)
         _look(sim, action, agents[there], targets[there], seconds)

@@ -15,7 +15,7 @@ from ecs_attention.models.attention.social import respond_all
 from ecs_attention.models.gaze.aims import AIM, Reason, Style
 from ecs_attention.models.movement import look_along_tracks
 from ecs_attention.models.vision.stimuli import CELLS
-from ecs_attention.systems.controllers import Captures, controller_table
+from ecs_attention.systems.controllers import controller_table
 from ecs_attention.systems.labels import Labels, tags
 from ecs_attention.systems.population import Timetable
 from ecs_attention.systems.shared import FinishedFixations, Sight, attenders, aware, things, tick
@@ -29,7 +29,7 @@ class AttentionSystem(EveryTick):
             plan_all(
                 everyone, seen, around, tick(sim, "attention"), *logs, aligned_zeros((3, CELLS, CELLS), np.float32)
             )
-            controllers = controller_table(sim.resource(Captures).items, sim.resource(Labels))
+            controllers = controller_table(sim)
             watch_all(everyone, seen, around, aware(sim), tags(sim), controllers, sim.time, logs[1])
             respond_all(everyone, seen, around, tick(sim, "social"), logs[1])
         if len(recorded := sim.rows(Track, Gaze)):
@@ -40,12 +40,17 @@ class AttentionSystem(EveryTick):
 
 
 def command_look(
-    world: World, rows: NDArray[np.int64], target: int | NDArray[np.float64], style: Style, seconds: float | None
+    world: World,
+    rows: NDArray[np.int64],
+    target: int | NDArray[np.float64],
+    style: Style,
+    seconds: float | None,
+    cause: str = "",
 ) -> None:
     """Have agents look at a point, at a person's face, or at the middle of any other entity."""
     aim = np.zeros(1, AIM)
     aim["reason"], aim["style"], aim["at"], aim["duration"] = Reason.COMMAND, style, world.time, seconds or 0
-    aim["priority"], aim["told"] = np.inf, True
+    aim["priority"], aim["told"], aim["cause"] = np.inf, True, world.resource(Labels).number(cause)
     if isinstance(target, int):
         aim["entity"], rows = target, rows[rows != world.entities.rows_of(target, Transform)]
     else:

@@ -17,8 +17,9 @@ from ecs_attention.models.gaze.aims import Reason
 from ecs_attention.systems.attention import command_look
 from ecs_attention.systems.controllers import Capture, Captures, InUse, Item, StyleName, require_positive, style_of
 from ecs_attention.systems.labels import Labels, as_dict, tagged, tags
-from ecs_attention.systems.population import Names, Timetable
+from ecs_attention.systems.population import Names
 from ecs_attention.systems.shared import attenders, things
+from ecs_attention.systems.sources import yet_to_come
 
 Target: TypeAlias = str | int | np.integer[Any] | Sequence[float] | NDArray[Any]
 _AWARE_OF = np.dtype([("agent", "i8"), *NOTICED.descr])
@@ -158,9 +159,9 @@ def take_back(world: World, in_use: InUse[Item], masks: Any, item: Item) -> None
     """Its bit may be given out again, so it must go from every mask."""
     bits = in_use.remove(item)
     world[masks][world.rows(Tasks)] &= ~bits
-    for arrivals in world.resource(Timetable).arrivals:
-        if masks in arrivals.values:
-            arrivals.values[masks] = arrivals.values[masks] & ~bits
+    for values, _ in yet_to_come(world):
+        if masks in values:
+            values[masks] = values[masks] & ~bits
 
 
 def one_target(world: World, target: Any) -> int | NDArray[np.float64]:

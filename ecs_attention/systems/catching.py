@@ -11,7 +11,7 @@ from ecs_attention.models.awareness import ROOM
 from ecs_attention.models.gaze.aims import Reason
 from ecs_attention.scene.gestures import CATCH_POINT, Gesture
 from ecs_attention.systems.shared import attenders, things
-from ecs_attention.systems.walking_access import WalkingAccess
+from ecs_attention.systems.walking_access import pause
 
 Ids = NDArray[np.int64]
 _READYING = 0.2  # seconds to bring the hands up
@@ -26,7 +26,7 @@ def prepare_to_catch(world: World, agents: Ids, targets: Ids) -> None:
     world[Playing.clip][rows], world[Playing.began][rows] = Gesture.CATCH, world.time
 
 
-def catch(sim: WalkingAccess, dt: float) -> None:
+def catch(sim: World, dt: float) -> None:
     """Those who are about to catch stand, and turn to it. They catch what they have kept in sight, if it comes in
     reach after their hands are up."""
     rows = sim.rows(Tasks, Transform)
@@ -41,7 +41,7 @@ def catch(sim: WalkingAccess, dt: float) -> None:
     off = (np.degrees(np.arctan2(y, x)) - sim[Transform.heading][rows] + 180) % 360 - 180
     sim[Transform.heading][rows] += np.where(np.hypot(x, y) > 1, off.clip(-_TURNING * dt, _TURNING * dt), 0)
     sim[Playing.ends][rows] = sim.time + 0.5
-    sim.halt(sim.ids(rows), 0.5)
+    pause(sim, rows, 0.5)
 
     noticed = sim[Awareness.noticed][rows]
     listed = (noticed["entity"] == targets[:, None]) & (np.arange(ROOM) < sim[Awareness.count][rows, None])

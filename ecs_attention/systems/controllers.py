@@ -1,7 +1,7 @@
 """Capture controllers and actions as users describe them, and the lists of those in use."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Generic, Literal, TypeAlias, TypeVar, get_args
 
 import attrs
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.compiled.kernel import Table
+from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.attention.capture import CONTROLLER, Detector
 from ecs_attention.models.gaze.aims import Style
@@ -21,6 +22,7 @@ Deed: TypeAlias = Literal["catch", "stop", "go", "play"]
 _Ids: TypeAlias = NDArray[np.int64]
 # By what is detected: the detector, and the usual `above`, `priority` and `again`.
 _USUAL = {"motion": (Detector.MOTION, 20.0, 0.5, 3.0), "looming": (Detector.LOOMING, 0.6, 2.0, 1.0)}
+_RETRY = 2.0
 _FOR_FEATURE = Detector.FEATURE, 0.0, 1.0, 20.0
 
 
@@ -57,22 +59,13 @@ class Capture:
         for name in ("above", "within", "priority", "seconds", "again"):
             require_positive(name, getattr(self, name), or_zero=name in ("above", "again"))
 
-    def record(self, labels: Labels, bit: int) -> tuple[float, ...]:
+    def record(self, labels: Labels) -> tuple[float, ...]:
+        """The first fields of a CONTROLLER."""
         detector, *usual = _USUAL.get(self.by.lower(), _FOR_FEATURE)
         given = self.above, self.priority, self.again
         above, priority, again = (each if own is None else own for each, own in zip(usual, given, strict=True))
-        return (
-            detector,
-            labels.number(self.by),
-            style_of(self.style),
-            self.approaching,
-            above,
-            self.within,
-            priority,
-            self.seconds or 0,
-            again,
-            bit,
-        )
+        what = detector, labels.number(self.by), style_of(self.style), self.approaching
+        return *what, above, self.within, priority, self.seconds or 0, again
 
 
 @attrs.frozen(kw_only=True)
@@ -111,7 +104,9 @@ class Action:
             raise InputError('an action with do = "play" needs a clip')
 
     def captures(self) -> list[Capture]:
-        own = Capture(self.feature, within=self.within, priority=self.priority, approaching=self.when == "approaching")
+        """What was looked at too early must be able to capture attention again, until it has been acted on."""
+        approaching = self.when == "approaching"
+        own = Capture(self.feature, within=self.within, priority=self.priority, again=_RETRY, approaching=approaching)
         return [own] if self.capture else []
 
 
@@ -156,5 +151,7 @@ class Captures(InUse[Capture]):
         self.add(Capture("looming"), for_everyone=True)
 
 
-def controller_table(captures: Sequence[tuple[Capture, int, int]], labels: Labels) -> Table:
-    return np.array([capture.record(labels, bit) for capture, bit, _ in captures], CONTROLLER)
+def controller_table(world: World) -> Table:
+    served = {own: (number, each.again) for each, _, number in world.resource(Actions).items for own in each.captures()}
+    labels, captures = world.resource(Labels), world.resource(Captures).items
+    return np.array([(*each.record(labels), bit, *served.get(each, (0, 0))) for each, bit, _ in captures], CONTROLLER)

@@ -168,14 +168,19 @@ def stops_of(world: World, stops: Sequence[Stop]) -> list[Destination]:
     return found
 
 
-def require_reachable(world: World, starts: NDArray[np.float64], destinations: Sequence[Destination]) -> None:
-    """From each of some (x, y, z)."""
-    if not len(starts):
-        return
+def prepare_ground(world: World, starts: NDArray[np.float64], destinations: Sequence[Destination]) -> Ground:
     ground = world.resource(Ground)
     ground.stand_on(world, starts[:, 2])
     ground.cover([shapely.multipoints(starts[:, :2]), *(each.shape for each in destinations)])
     ground.update(world)
+    return ground
+
+
+def require_reachable(world: World, starts: NDArray[np.float64], destinations: Sequence[Destination]) -> None:
+    """From each of some (x, y, z)."""
+    if not len(starts):
+        return
+    ground = prepare_ground(world, starts, destinations)
     for each in destinations:
         if len(stranded := ground.cut_off(starts[:, :2], each.shape)):
             x, y = stranded[0]

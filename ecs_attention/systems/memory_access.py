@@ -16,7 +16,8 @@ from ecs_attention.models.memory.stages import most_events
 from ecs_attention.remembering.records import Recollection, beliefs, recollection
 from ecs_attention.remembering.rule_sets import RuleBook, RuleSet
 from ecs_attention.systems.memory import bring_up_to_date, focus_until, minds
-from ecs_attention.systems.population import Names, Outfit, Timetable, for_each
+from ecs_attention.systems.population import Names, Outfit, for_each
+from ecs_attention.systems.sources import yet_to_come
 
 Targets: TypeAlias = str | ArrayLike  # a name, an entity, or an entity for each agent
 
@@ -80,8 +81,8 @@ class MemoryAccess(World):
             self[column][rows] = value
         if agents is None:
             self.resource(Outfit).values |= values
-            for arrivals in self.resource(Timetable).arrivals:
-                arrivals.values.update(for_each(values, len(arrivals.times)))
+            for theirs, count in yet_to_come(self):
+                theirs |= for_each(values, count)
 
     def memory_rules_of(self, agent: int | np.integer[Any]) -> RuleSet:
         """All that governs one agent's memory, to try in a `LoneMemory` or to check."""

@@ -12,7 +12,7 @@ from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
 from ecs_attention.models.walking.plane import RADIUS, to_complex
 from ecs_attention.systems.journeys import Journeys
-from ecs_attention.systems.population import MAX_AGENTS, Key, Names, spawn_agents
+from ecs_attention.systems.population import MAX_AGENTS, Key, Names, Timetable, spawn_agents
 
 _ROOM = 2 * RADIUS + 0.1
 _TRIES = 8  # doorways, for each party in each tick
@@ -79,6 +79,12 @@ class Source:
 class Sources:
     def __init__(self) -> None:
         self.all: list[Source] = []
+
+
+def yet_to_come(world: World) -> list[tuple[dict[Key, Any], int]]:
+    """The values of those who have been drawn but not yet spawned, each with their number."""
+    recorded = [(each.values, len(each.times)) for each in world.resource(Timetable).arrivals]
+    return recorded + [(each.values, int(each.sizes.sum())) for each in world.resource(Sources).all]
 
 
 class SourceSystem(EveryTick):

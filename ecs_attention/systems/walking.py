@@ -77,7 +77,7 @@ def _look_both_ways(world: World, rows: NDArray[np.int64]) -> None:
     for angle in np.unique(angles):
         same = rows[angles == angle]
         point = world[Transform.position][same[0]] + 1e4 * np.array([math.cos(angle), math.sin(angle), 0])
-        command_look(world, same, point, Style.LOOK, GLANCE)
+        command_look(world, same, point, Style.LOOK, GLANCE, "kerb")
 
 
 class WalkingSystem(EveryTick):

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike, NDArray
 
-from ecs_attention.components import AGENT, Track, Transform, Walker
+from ecs_attention.components import AGENT, Social, Track, Transform, Walker
 from ecs_attention.components.walking import SPEEDS, Obstacle
 from ecs_attention.ecs.system import EveryTick
 from ecs_attention.ecs.world import World
@@ -18,11 +18,20 @@ from ecs_attention.models.walking.floor import Shape
 from ecs_attention.models.walking.journeys import Phase
 from ecs_attention.models.walking.routes import STRAIGHT
 from ecs_attention.systems.ground import Ground
-from ecs_attention.systems.journeys import ENDINGS, Journeys, Stop, destination, require_reachable, stops_of
+from ecs_attention.systems.journeys import (
+    ENDINGS,
+    Destination,
+    Journeys,
+    Stop,
+    destination,
+    prepare_ground,
+    require_reachable,
+    stops_of,
+)
 from ecs_attention.systems.sources import Source, Sources, SourceSystem
 from ecs_attention.systems.walking import NoticingSystem, WalkingSystem
 
-__all__ = ["STORED", "SYSTEMS", "WalkingAccess", "WalkingSystem", "check_reachable"]
+__all__ = ["STORED", "SYSTEMS", "WalkingAccess", "WalkingSystem", "check_reachable", "pause"]
 
 
 class WalkingAccess(World):
@@ -81,15 +90,30 @@ class WalkingAccess(World):
         stops = [*map(_stop, via), _stop({"at": goal, "wait": wait})]
         destinations = stops_of(self, stops)
         require_reachable(self, self[Transform.position][rows], destinations)
-        ending = ENDINGS[then or ("leave" if destinations[-1].is_exit else "stay")]
+        self._set_off(rows, destinations, stops, then)
+        if speed is not None:
+            self[Walker.speed][rows] = speed
 
+    def divert(self, agents: ArrayLike, goal: Any) -> None:
+        """As `walk_to`, for agents and their companions. Recorded people are passed over, and if the way is blocked
+        they wait until it opens."""
+        rows, free = self.rows_of(agents, *AGENT), self.rows(*AGENT, without=Track)
+        parties = self[Social.party][free]
+        rows = free[np.isin(free, rows) | ((parties != 0) & np.isin(parties, self[Social.party][rows]))]
+        if len(rows):
+            destinations = stops_of(self, stops := [Stop(goal)])
+            prepare_ground(self, self[Transform.position][rows], destinations)
+            self._set_off(rows, destinations, stops, None)
+
+    def _set_off(
+        self, rows: NDArray[np.int64], destinations: list[Destination], stops: list[Stop], then: str | None
+    ) -> None:
+        ending = ENDINGS[then or ("leave" if destinations[-1].is_exit else "stay")]
         self._make_walkers(rows)
         walkers = self.table(Walker)
         walkers["leg"][rows] = self.resource(Journeys).add(destinations, stops, ending)
         walkers["phase"][rows], walkers["corner"][rows], walkers["met_arrivals"][rows] = Phase.GOING, STRAIGHT, False
         walkers["routes_at"][rows] = walkers["decides_at"][rows] = -math.inf
-        if speed is not None:
-            walkers["speed"][rows] = speed
 
     def halt(self, agents: ArrayLike, seconds: ArrayLike = math.inf) -> None:
         """Have agents stand for so long from now, and then go on. Zero ends a halt."""
@@ -101,6 +125,12 @@ class WalkingAccess(World):
     def _make_walkers(self, rows: NDArray[np.int64]) -> None:
         if len(new := rows[~self.entities.present(Walker)[rows]]):
             self.add_component(np.unique(self.ids(new)), Walker())
+
+
+def pause(world: World, rows: NDArray[np.int64], seconds: float) -> None:
+    """Have those who walk stand for at least so long."""
+    rows = rows[world.entities.present(Walker)[rows]]
+    world[Walker.halted_until][rows] = np.maximum(world[Walker.halted_until][rows], world.time + seconds)
 
 
 def check_reachable(world: World, goal: Any, starts: ArrayLike | None = None) -> None:

@@ -145,7 +145,14 @@ def test_saliency_writes_overlays_and_carries_on_past_a_bad_file(cli, tmp_path):
 
 
 def test_a_copied_world_runs_as_the_bundled_one(cli):
-    assert [line.split()[0] for line in cli("worlds")[1].splitlines()[:3]] == ["plaza", "pub", "street"]
+    assert [line.split()[0] for line in cli("worlds")[1].splitlines()[:6]] == [
+        "catch",
+        "look-up",
+        "plaza",
+        "pub",
+        "station",
+        "street",
+    ]
     cli("worlds street mine")
     copied, bundled = (
         json.loads(cli(f"run {world} --seconds 1 --json")[1]) for world in ("mine/street.toml", "street")

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import ecs_attention as ea
-from ecs_attention.scene.clips import Clip
 from tests.scenes import EYES, INCURIOUS, add_agent, causes, toward, watch
 
 CATCH = ea.Action(feature="ball", when="approaching", do="catch")
@@ -61,7 +60,7 @@ def test_a_throw_passes_through_its_point_on_time(sim):
 def test_a_user_s_own_action_plays_its_clip_for_those_who_have_it_once_for_each_target(sim):
     flag = sim.add_object(type="flag", shape="box", position=toward(20, 6))
     patriot, _ = (add_agent(sim, position=(0, y)) for y in (0, 1))
-    salute, done = Clip({0: {"right_arm": 90}, 1: {"right_arm": 120}}), []
+    salute, done = ea.Clip({0: {"right_arm": 90}, 1: {"right_arm": 120}}), []
     action = ea.Action(
         name="saluted",
         feature="flag",

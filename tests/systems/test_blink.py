@@ -57,5 +57,10 @@ def test_lids_close_faster_than_they_open(new_sim):
 
 @pytest.mark.parametrize("rate", [0, 5, 12, 30])
 def test_the_rate_holds_in_a_crowd_that_turns_its_heads(new_sim, rate):
-    sim = new_sim("plaza", agents=40, quality="fast", overrides={"crowds.0.blink.rate": rate, "rate": 15})
+    sim = new_sim(
+        "plaza",
+        agents=40,
+        quality="fast",
+        overrides={"crowds.0.blink.rate": rate, "crowds.1.blink.rate": rate, "rate": 15},
+    )
     assert len(watch(sim, 45).events("blink")) / 40 / 0.75 == pytest.approx(rate, abs=2.5 if rate else 0)

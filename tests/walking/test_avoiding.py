@@ -128,24 +128,13 @@ def test_a_pass_is_one_bump_one_near_miss_or_nothing(sim, aside, kinds):
     assert places(sim, other).tolist() == [[4, aside]]
 
 
-class Phones(ea.System, after=ea.GazeSystem):
-    def __init__(self, users):
-        self.users = users
-
-    def update(self, sim, dt):
-        rows = sim.rows_of(self.users)
-        sim[ea.Attention.on_phone][rows] = True
-        sim[ea.Gaze.head_pitch][rows], sim[ea.Gaze.eye_pitch][rows] = -30, -20
-        sim[ea.Gaze.head_yaw][rows] = sim[ea.Gaze.eye_yaw][rows] = 0
-
-
 def test_those_on_phones_bump_more(new_sim):
     bumps = []
     for seed in range(4):
         sim, _ = stage(new_sim, True, box(0, 0, 30, 5), seed=seed)
         sim.add_object(**BIN | {"position": [8, 1.2, 0.5]}, repeat={"count": 3, "step": [7, 1.3]})
         agents = sim.add_crowd(count=30, area=box(0, 0, 30, 5), then="wander", wait=0)
-        sim.add_system(Phones(agents[::2]))
+        sim[ea.Attention.distracted][sim.rows_of(agents[::2])] = 0.9
         who = follow(sim, 20).events("bump")["agent"]
         bumps.append([np.isin(who, agents[start::2]).sum() for start in (0, 1)])
     on_phones, others = np.transpose(bumps)

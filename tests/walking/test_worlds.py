@@ -127,7 +127,7 @@ def test_in_the_street_people_keep_to_the_pavements_and_some_cross_between_cars(
 
 
 def test_in_the_station_people_head_for_the_far_exit_unless_sent_to_the_other(new_sim):
-    sim = new_sim("station", quality="fast", agents=10)
+    sim = new_sim("station", quality="fast", agents=10, overrides={"actions": []})
     sim.walk_to(sim.agents[:3], "side-exit")
     paths = follow(sim, 50)
     ends = np.array([path[np.isfinite(path[:, 0])][-1] for path in paths.xy.swapaxes(0, 1)[:10]])

@@ -28,7 +28,7 @@ _GRAVITY = 9.81
 _FLIGHT_FRAMES = 64
 
 
-def object_values(world: World, spec: Object, type_name: str, places: NDArray[np.float64]) -> dict[Key, Any]:
+def object_values(world: World, spec: Object, places: NDArray[np.float64]) -> dict[Key, Any]:
     """One value for all, or an array with one for each place."""
     values: dict[Key, Any] = {}
     if spec.features:
@@ -100,10 +100,6 @@ def add_controllers(world: Any, spec: Crowd | WorldFile, for_everyone: bool) -> 
             for own in action.captures():
                 captures |= world.resource(Captures).add(own, for_everyone)
     return captures, actions
-
-
-def add_for_everyone(world: World, spec: WorldFile) -> None:
-    add_controllers(world, spec, for_everyone=True)
 
 
 def _given(spec: Any) -> dict[str, Any]:

@@ -64,7 +64,7 @@ def spawn_object(world: World, spec: Object, extra: Values) -> list[int]:
     if spec.obstacle != "auto" or spec.throw:
         values[Obstacle.role] = Obstacle.role.checked("none" if spec.throw else spec.obstacle)
 
-    values |= object_values(world, spec, type_name, places)
+    values |= object_values(world, spec, places)
     so_far = world.resource(SpawnedSoFar)
     own = partial(component_values, world, spec.components, len(places))
     names, entities = _names(world, spec.name, type_name, len(places)), []

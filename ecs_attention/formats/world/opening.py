@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ecs_attention.errors import InputError
 from ecs_attention.formats.plugins import Offered
 from ecs_attention.formats.world.assets import Assets
-from ecs_attention.formats.world.attention import add_for_everyone
+from ecs_attention.formats.world.attention import add_controllers
 from ecs_attention.formats.world.bundled import find_world
 from ecs_attention.formats.world.crowds import spawn_crowd
 from ecs_attention.formats.world.extensions import add_system, recorded_column, running
@@ -25,6 +25,7 @@ from ecs_attention.formats.world.walking import lay_out
 from ecs_attention.remembering.rule_sets import RuleSet
 from ecs_attention.scene.lighting import Lighting
 from ecs_attention.simulation import Plugins, Simulation
+from ecs_attention.systems.actions import check_goals
 from ecs_attention.systems.memory_access import rule_values
 from ecs_attention.systems.movement import follow_timetable
 from ecs_attention.systems.population import Key, values_of
@@ -81,7 +82,8 @@ def open_world(
 
 def extend(sim: Simulation, spec: WorldFile) -> None:
     """Systems come last, so that they find the world ready."""
-    add_for_everyone(sim, spec)
+    add_controllers(sim, spec, for_everyone=True)
+    check_goals(sim)
     for index, each in enumerate(spec.systems):
         with located(place_of("systems", index, each.name)):
             add_system(sim, each)
@@ -103,6 +105,8 @@ def add_crowd(sim: Simulation, keys: Mapping[str, Any]) -> NDArray[np.int64]:
     before = sim.agents
     with located("add_crowd"):
         spawn_crowd(sim, *_described(sim, keys, Crowd))
+        if keys.get("actions"):
+            check_goals(sim)
     follow_timetable(sim, sim.time)
     return np.setdiff1d(sim.agents, before)
 

@@ -29,8 +29,11 @@ CONTROLLER = np.dtype(
         *((name, "i8") for name in ("detector", "tag", "style", "approaching")),
         *((name, "f8") for name in ("above", "within", "priority", "seconds", "again")),
         ("bit", "i8"),  # an agent has it if this is set in its mask; 0 for one that everyone has
+        ("action", "i8"),  # the number of the action that it serves, or 0
+        ("spent_for", "f8"),  # seconds for which it passes over a target of that action
     ]
 )
+RECENT_ACTS = 16  # that an agent keeps in mind
 _REACTION = 0.1
 _LOOMING_SPEED = 2.0  # m/s of its own: nobody is startled by someone walking up
 _LOOMING_MISS = 1.2  # metres
@@ -50,7 +53,7 @@ def watch_all(
 ) -> None:
     for view, row in enumerate(seen.rows):
         forget_stale(aware, row, time)
-        entity, which = _strongest(attenders.tasks[row].captures, seen, view, things, aware, tags, controllers)
+        entity, which = _strongest(attenders.tasks[row], seen, view, things, aware, tags, controllers, time)
         _take_in(attenders, aware, row, stimuli_of(seen.percepts, view), things, time)
         if entity and _outranks(attenders, row, entity, controllers[which].priority):
             controller = controllers[which]
@@ -89,13 +92,13 @@ def _outranks(attenders: Attenders, row: int, entity: int, priority: float) -> b
 
 @inline
 def _strongest(
-    mask: int, seen: Seen, view: int, things: Things, aware: Aware, tags: Tags, controllers: Table
+    tasks: Record, seen: Seen, view: int, things: Things, aware: Aware, tags: Tags, controllers: Table, time: float
 ) -> tuple[int, int]:
     """The nearest entity that the controller of the highest priority detects, or 0; and that controller."""
     entity, which, highest = 0, 0, (-math.inf, -math.inf)
     for index in range(len(controllers)):
         controller = controllers[index]
-        if controller.bit and not controller.bit & mask:
+        if controller.bit and not controller.bit & tasks.captures:
             continue
         for stimulus in stimuli_of(seen.percepts, view):
             if not stimulus.recognised or stimulus.attended or stimulus.patch < 0:
@@ -107,9 +110,19 @@ def _strongest(
                 continue
             if stimulus.since < controller.again and not _has_set_off(aware, seen.rows[view], stimulus.entity, things):
                 continue
-            if _measure(controller, seen.cameras[view], patch, seen.rows[view], other, things, tags) > controller.above:
+            measure = _measure(controller, seen.cameras[view], patch, seen.rows[view], other, things, tags)
+            if measure > controller.above and not _is_spent(tasks, controller, stimulus.entity, time):
                 entity, which, highest = stimulus.entity, index, rank
     return entity, which
+
+
+@inline
+def _is_spent(tasks: Record, controller: Record, entity: int, time: float) -> bool:
+    for place in range(RECENT_ACTS if controller.action else 0):
+        is_it = tasks.acted_by[place] == controller.action and tasks.acted_on[place] == entity
+        if is_it and time - tasks.acted_at[place] < controller.spent_for:
+            return True
+    return False
 
 
 @inline
