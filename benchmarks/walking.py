@@ -67,12 +67,13 @@ def main():
     parser.add_argument("--agents", type=int, nargs="+", default=[1000, 10000])
     parser.add_argument("--density", type=float, nargs="+", default=[0.25, 1.0], help="people to the square metre")
     parser.add_argument("--rounds", type=int, default=5, help="each simulates one second; at most 12")
+    parser.add_argument("--pillars", action="store_true", help="two-way flow among pillars too, which takes minutes")
     options = parser.parse_args()
     print(f"{processor()}; JuPedSim {jps.__version__}; milliseconds for each simulated second")
     print(f"{'people':>7} {'density':>7}  {'':18} {'JuPedSim':>9} {'ours':>9}")
     for agents in options.agents:
         for density in options.density:
-            for ways, pillars in ((1, False), (2, True)):
+            for ways, pillars in ((1, False), (2, True))[: 1 + options.pillars]:
                 compare(agents, density, ways, pillars, options.rounds)
 
 

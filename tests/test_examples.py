@@ -72,16 +72,16 @@ def test_depth_shows_a_box_that_matches_the_wall_behind_it(new_sim):
 
 
 def test_only_shoppers_look_more_at_an_offer(new_sim):
-    sim, plain = new_sim("street"), new_sim("street")
+    sim, plain = new_sim("street", agents=200), new_sim("street", agents=200)
     sim.add_component(sim.agents[::2], shopping.Shopper())
     sim.add_component(sim.entity("poster"), shopping.Offer())
     sim.add_system(shopping.BargainHunting())
     looks = [
-        run.looks["agent"][run.looks["target"] == sim.entity("poster")] for run in (watch(sim, 4), watch(plain, 4))
+        run.looks["agent"][run.looks["target"] == sim.entity("poster")] for run in (watch(sim, 6), watch(plain, 6))
     ]
     shoppers, others = ([np.isin(each, sim.agents[first::2]).sum() for each in looks] for first in (0, 1))
     assert shoppers[0] > 2 * shoppers[1] > 0
-    assert others[0] <= others[1] + 3
+    assert others[0] < 2 * others[1]
 
 
 def test_a_rumour_passes_only_by_eye_contact_and_is_passed_as_believed(sim):

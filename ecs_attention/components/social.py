@@ -11,7 +11,7 @@ class Social(Component):
     reach: Float = column(default=15.0, within=(0.1, 1000))  # within which faces and gazes are made out
     following: Float = column(default=0.09, within=(0, 1000))  # the chance a second of following one person's gaze
     shy_within: Float = column(default=2.4, within=(0, 100))
-    glance_interval: Float = column(default=5.0, within=(0.1, math.inf))  # between glances at a companion
+    glance_interval: Float = column(default=8.0, within=(0.1, math.inf))  # between glances at a companion
 
     party: Int = column()  # companions share a number other than 0, and have consecutive ids
     contact: Int = column()  # whose eyes it is meeting, or 0

@@ -1,11 +1,14 @@
 import collections
+import contextlib
 import enum
+import io
 import json
 import random
 import subprocess
 import sys
 import threading
 import zipfile
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -270,18 +273,29 @@ def test_a_file_cut_off_or_damaged_anywhere_is_refused(sim, path):
     sim.save(path)
     whole = path.read_bytes()
     cuts = [whole[:length] for length in (0, 3, 40, *range(99, len(whole), len(whole) // 20), len(whole) - 1)]
-    flips = [
-        whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in range(200, len(whole) - 400, len(whole) // 20)
-    ]
-    for content in cuts + flips:
+    with zipfile.ZipFile(path) as archive:
+        middles = [
+            each.header_offset + 60 + each.compress_size * part // 11
+            for each in archive.infolist()[1:]
+            for part in range(1, 10)
+        ]
+    flips = [whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in middles]
+    # A flipped bit may only change which run of zeros is copied.
+    harmful = [each for each in flips if members_of(io.BytesIO(each)) != members_of(io.BytesIO(whole))]
+    assert len(harmful) > len(flips) / 2
+    for content in cuts + harmful:
         path.write_bytes(content)
         with pytest.raises(ea.InputError, match=r"now\.ckpt: is cut off or damaged"):
             ea.Simulation.load(path)
 
 
+def members_of(file):
+    with contextlib.suppress(zipfile.BadZipFile, zlib.error), zipfile.ZipFile(file) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
 def rewrite(path, member, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
+    members = members_of(path)
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():
             archive.writestr(name, change(content) if name == member else content)

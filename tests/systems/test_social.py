@@ -82,10 +82,10 @@ def test_a_gaze_is_not_followed_if_the_head_is_hidden_and_seldom_if_it_is_oncomi
 def test_companions_glance_at_each_other_and_not_at_the_stranger_beside_them(sim):
     one, other, stranger = (add_agent(sim, position=(0, y), social=ALOOF, **INCURIOUS) for y in (0, 0.8, -0.8))
     sim[ea.Social.party][sim.rows_of([one, other])] = 7
-    looks = watch(sim, 40).looks
+    looks = watch(sim, 64).looks
     assert set(causes(sim, looks)) == {("companion", "")}
     assert set(looks[["agent", "target"]].tolist()) == {(one, other), (other, one)}
-    assert len(looks) == pytest.approx(2 * 40 / 5, rel=0.3)
+    assert len(looks) == pytest.approx(2 * 64 / 8, rel=0.3)
     assert stranger not in looks["agent"]
 
 

@@ -94,6 +94,7 @@ def _glance_at_companion(attenders: Attenders, rows: Array, index: int, things: 
             row, ask(attenders, row, Reason.COMPANION.value, COMPANION_PRIORITY, 0.6, tick.start)
         ]
         request.entity, request.told, request.urgent = attenders.agents[other], True, False
+        request.style = Style.GLANCE.value
 
 
 @inline

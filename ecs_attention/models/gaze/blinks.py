@@ -46,20 +46,21 @@ def advance_blinks(blinks: Table, motors: Table, agents: Array, rows: Array, tic
         if not regular:
             blink.next_regular = math.inf
         elif blink.next_regular == math.inf:
-            # As if it had been blinking all along, with some regular blinks already put off.
-            intervals = _CREDIT if blink.mode == BlinkMode.MIXED.value else 1
+            # As if it had been blinking all along, with some regular blinks already put off: by up to one more than
+            # the credit in a busy agent, and by less in a calm one.
+            intervals = _CREDIT + 0.5 if blink.mode == BlinkMode.MIXED.value else 1
             blink.next_regular = tick.start + intervals * 60 / blink.rate * uniform(tick.key, agent, 0)
 
         shifted = motor.flight > 0 and motor.began >= tick.start
         chance = _chance(blink.mode, motor.head_amplitude) if shifted else 0.0
         credit = (blink.next_regular - end) * blink.rate / 60
-        # Once the regular blinks are put off as far as they go, only a blink that is certain is evoked.
-        overdrawn = blink.rate == 0 or (chance < 1 and credit > _CREDIT)
+        # Once the regular blinks are put off as far as they go, none is evoked.
+        overdrawn = blink.rate == 0 or credit > _CREDIT
         if blink.mode == BlinkMode.MIXED.value and overdrawn:
             chance = 0.0
         if chance > 0 and uniform(tick.key, agent, 1) < chance and motor.began >= blink.began + CLOSING + OPENING:
             _begin(blink, motor.began, evoked_closure(motor.head_amplitude), agent, events)
-            if regular and credit <= _CREDIT:  # it stands in for a regular one, so that the rate in all stays the same
+            if regular:  # it stands in for a regular one, so that the rate in all stays the same
                 blink.next_regular += _interval(blink, tick.key, agent)
         due = max(blink.next_regular, blink.began + CLOSING + OPENING, tick.start)
         if due < end:

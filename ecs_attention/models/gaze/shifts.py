@@ -14,7 +14,17 @@ from ecs_attention.ecs.events import Sink, emit, next_record
 from ecs_attention.ecs.random import uniform
 from ecs_attention.models.events import Event
 from ecs_attention.models.gaze import coordination
-from ecs_attention.models.gaze.aims import Reason, Things, clamped, clear, follow, is_body_relative, plan_rest, wrapped
+from ecs_attention.models.gaze.aims import (
+    Cause,
+    Reason,
+    Things,
+    clamped,
+    clear,
+    follow,
+    is_body_relative,
+    plan_rest,
+    wrapped,
+)
 from ecs_attention.models.gaze.posture import FEET, PITCH, TORSO, YAW, earliest_head_move, posture_at, start_move
 from ecs_attention.models.vision.cameras import viewpoint
 
@@ -203,7 +213,8 @@ def _begin_shift(one: Looker, things: Things, tick_start: float, time: float) ->
 def _turn_head(one: Looker, time: float, feet: float, lag: float) -> None:
     gaze, motor, aim, goal = one.gaze, one.motor, one.fixation.aim, one.motor.goal
     factor = coordination.styled_factor(gaze.head_movement, aim.style)
-    if is_body_relative(aim.reason):
+    is_path_check = aim.reason == Reason.PATH.value and aim.cause != Cause.CORNER.value
+    if is_body_relative(aim.reason) and not is_path_check:
         factor = 1.0
     reach, head = coordination.head_reach(gaze), 0.0 if feet else goal[YAW]
     yaw = coordination.head_goal(head, motor.tracked[YAW], factor, gaze.eye_range, reach, gaze.resetting)
@@ -214,6 +225,8 @@ def _turn_head(one: Looker, time: float, feet: float, lag: float) -> None:
     amount = yaw + feet - goal[YAW], pitch - goal[PITCH], torso - goal[TORSO]
     motor.head_amplitude = math.hypot(amount[YAW], amount[PITCH])
     duration = coordination.head_duration(motor.head_amplitude)
+    if not math.isnan(gaze.course):  # the body's turn adds to the head's
+        duration *= 1 + min(abs(wrapped(gaze.course - one.transform.heading)) / 90, 0.6)
     start_move(motor.moves, earliest_head_move(motor.moves), time, lag, duration, amount)
     goal[YAW], goal[PITCH], goal[TORSO] = yaw, pitch, torso
 
