@@ -7,8 +7,9 @@ import os
 import uuid
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
@@ -23,17 +24,19 @@ DAMAGED = "is cut off or damaged; use an earlier checkpoint, or copy this one ag
 
 
 class ArraysOut:
-    def __init__(self) -> None:
-        self.parts: list[NDArray[np.uint8]] = []
-        self.size = 0
+    """Writes each array as it is given, so that no copy of the whole run is held."""
+
+    def __init__(self, member: IO[bytes]) -> None:
+        self._member, self._size = member, 0
 
     def add(self, array: NDArray[Any]) -> list[Any]:
         """Returns what `ArraysIn.get` takes."""
-        self.parts.append(
-            np.ascontiguousarray(array).reshape(-1).view(np.uint8) if array.nbytes else np.zeros(0, np.uint8)
-        )
-        self.size += array.nbytes
-        return [repr(dtype_to_descr(array.dtype)), array.shape, self.size - array.nbytes]
+        self._size += array.nbytes
+        if self._size > MAX_BYTES // 2:
+            raise InputError(f"the run holds more than {MAX_BYTES // 2**31} GiB; have fewer agents or smaller meshes")
+        if array.nbytes:
+            self._member.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        return [repr(dtype_to_descr(array.dtype)), array.shape, self._size - array.nbytes]
 
 
 class ArraysIn:
@@ -47,13 +50,10 @@ class ArraysIn:
         return np.frombuffer(self._data, dtype, math.prod(shape), start).reshape(shape).copy()
 
 
-def write(path: Path, document: dict[str, Any], arrays: ArraysOut) -> None:
+def write(path: Path, pack: Callable[[ArraysOut], dict[str, Any]]) -> None:
     """Whatever goes wrong, the path holds either what it held or the whole new file."""
     if path.is_dir() or (path.exists() and path.stat().st_size and not _looks_like_one(path)):
         raise InputError("already exists, and is no checkpoint; choose another name")
-    text = json.dumps(document).encode()
-    if len(text) + arrays.size > MAX_BYTES:
-        raise InputError(f"would hold more than {MAX_BYTES // 2**30} GiB; have fewer agents or smaller meshes")
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.part")
@@ -61,10 +61,9 @@ def write(path: Path, document: dict[str, Any], arrays: ArraysOut) -> None:
         with partial.open("xb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.writestr(_MARK, str(FORMAT))
-                archive.writestr(_DOCUMENT, text)
                 with archive.open(_ARRAYS, "w", force_zip64=True) as member:
-                    for part in arrays.parts:
-                        member.write(part.data)
+                    document = pack(ArraysOut(member))
+                archive.writestr(_DOCUMENT, json.dumps(document))
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -33,25 +34,27 @@ Loaded = TypeVar("Loaded", bound=Simulation)
 def save(sim: Simulation, path: str | PathLike[str]) -> None:
     if sim.in_tick:
         raise InputError("a run cannot be saved within a tick; save it from sim.after_each_tick, or between steps")
-    naming, arrays = Naming(sim.resource(Offered)), archive.ArraysOut()
     with located(path), sim.active():
         sim.schedule.notice_raw_calls()
         sim.entities.settle()
-        try:
-            document = {
-                "version": version("ecs-attention"),
-                "options": {"seed": sim.seed, "rate": sim.rate, "quality": sim.quality, "renderer": sim.renderer.name},
-                "source": json.loads(json.dumps(sim.source, default=str)),
-                "world": pack_tables(sim, naming, arrays),
-                "objects": Packer(sim, naming, arrays).pack(_objects(sim)),
-            }
-        except RecursionError:
-            raise InputError("cannot be written, since some values are nested too deeply; flatten them") from None
-        except InputError as error:
-            raise InputError(
-                f"cannot be written, since {error}".replace("since holds", "since the run holds")
-            ) from None
-        archive.write(Path(path).expanduser(), document, arrays)
+        archive.write(Path(path).expanduser(), partial(_document, sim))
+
+
+def _document(sim: Simulation, arrays: archive.ArraysOut) -> dict[str, Any]:
+    naming = Naming(sim.resource(Offered))
+    try:
+        return {
+            "version": version("ecs-attention"),
+            "options": {"seed": sim.seed, "rate": sim.rate, "quality": sim.quality, "renderer": sim.renderer.name},
+            "source": json.loads(json.dumps(sim.source, default=str)),
+            "world": pack_tables(sim, naming, arrays),
+            "objects": Packer(sim, naming, arrays).pack(_objects(sim)),
+        }
+    except RecursionError:
+        raise InputError("cannot be written, since some values are nested too deeply; flatten them") from None
+    except InputError as error:
+        owner = "the run " if str(error).startswith("holds") else ""
+        raise InputError(f"cannot be written, since {owner}{error}") from None
 
 
 def _objects(sim: Simulation) -> dict[str, Any]:

@@ -97,7 +97,7 @@ class Packer:
         if kind in (random.Random, np.random.RandomState):
             return [kind.__name__, self.pack(value.getstate() if kind is random.Random else value.get_state())]
         if isinstance(value, Component):
-            return ["component", self.pack(kind), self._arrays.add(value.record().copy())]
+            return ["component", self.pack(kind), self._arrays.add(value.record())]
         # A library's base class may keep state where it cannot be seen.
         bases = [each for each in kind.__mro__ if each not in _EMPTY_BASES and not _is_our_system(each)]
         self._require(kind is not object and all(map(self._naming.is_storable, bases)), kind.__name__)
@@ -111,7 +111,7 @@ class Packer:
         if any(whole is self._world.table(kind) for kind in self._world.entities.kinds()):
             raise InputError("holds a view of a column, which goes stale; keep a copy, or fetch it in each tick")
         if whole is array or not whole.flags.c_contiguous or not array.size:
-            return ["array", self._arrays.add(array.copy())]
+            return ["array", self._arrays.add(array)]
         start = array.ctypes.data - whole.ctypes.data
         return ["view", self.pack(whole), self._arrays.add(np.empty(0, array.dtype)), array.shape, start, array.strides]
 
