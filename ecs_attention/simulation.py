@@ -25,7 +25,7 @@ from ecs_attention.systems.memory import MemorySystem
 from ecs_attention.systems.movement import FlashSystem, MotionSystem, TrackSystem
 from ecs_attention.systems.population import Names, Outfit, values_of
 from ecs_attention.systems.saliency import MapSystem, SaliencySystem
-from ecs_attention.systems.shared import FinishedFixations, Room, Sight, SnapshotCount
+from ecs_attention.systems.shared import FinishedFixations, Room, Sight, SnapshotCount, one_agent
 from ecs_attention.systems.snapshots import Snapshots
 from ecs_attention.systems.stage import Stage
 from ecs_attention.systems.vision import Quality, RendererName, VisionSystem, cameras, make_renderer, take_snapshots
@@ -195,7 +195,7 @@ class Simulation(ActionAccess):
     def inspect(self, agent: int | np.integer[Any]) -> Pipeline:
         """The maps an agent would make of its view now, with its memory as at its last snapshot. Changes nothing."""
         with self.active():
-            taken = take_snapshots(self, self._one_agent(agent), Room(), with_images=True)
+            taken = take_snapshots(self, one_agent(self, agent), Room(), with_images=True)
             for system in self.schedule:
                 if isinstance(system, MapSystem):
                     system.weigh(self, taken)

@@ -12,7 +12,7 @@ from ecs_attention import testing
 from ecs_attention.cli.main import main
 from ecs_attention.ecs.columns import parameters
 from ecs_attention.formats.world import attention_spec, spec, walking_spec
-from ecs_attention.formats.world.traits import SECTIONS
+from ecs_attention.formats.world.spec import SECTIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}

@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from ecs_attention.ecs.columns import Component, Float, Int, Struct, column, component
-from ecs_attention.models.attention.capture import RECENT_ACTS
 from ecs_attention.models.attention.features import TAGGED
 from ecs_attention.models.attention.requests import REQUEST, SLOTS
 
@@ -28,13 +27,10 @@ class Tasks(Component):
 
     captures: Int = column()  # a bit for each capture controller that is its own and not everyone's
     actions: Int = column()  # the same for actions
-    acts: Int = column()
-    acted_by: Struct = column(dtype=f"({RECENT_ACTS},)i4")  # three rings: the action's number, its target, and when
-    acted_on: Struct = column(dtype=f"({RECENT_ACTS},)i4")
-    acted_at: Struct = column(dtype=f"({RECENT_ACTS},)f8")
 
     next_path: Float = column(default=math.nan)
-    next_phone: Float = column(default=math.nan)
+    phone_began: Float = column(default=math.nan)  # its last spell, and how long that was
+    phone_seconds: Float = column()
     obstacle: Int = column()  # the last that was looked at, and how it was avoided
     strategy: Int = column()
 

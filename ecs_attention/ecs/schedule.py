@@ -74,6 +74,10 @@ class Schedule:
             raise InputError(f"there is no {kind.__name__} among the systems, which are: {names}")
         return found[0]
 
+    def has(self, kind: Anchor) -> bool:
+        """Or a system in its place."""
+        return any(issubclass(each, kind) for turn in self.turns for each in (type(turn.system), *turn.stands_for))
+
     def with_added(self, system: esper.Processor, given: Timing) -> list[Turn]:
         before, after, every = _checked_timing(system, given, self.turns)
         latest = self.turns.index(self.find(before)) if before else len(self.turns)

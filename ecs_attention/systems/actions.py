@@ -1,23 +1,37 @@
 """Actions that the focus of attention triggers (Gillies, Ballin and Dodgson, section 5.2)."""
 
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs_attention.components import AGENT, Tasks, Track, Transform
+from ecs_attention.components import AGENT, Carried, Tasks, Track, Transform
+from ecs_attention.components.walking import Obstacle
 from ecs_attention.ecs.system import EveryTick
-from ecs_attention.errors import InputError
-from ecs_attention.models.attention.capture import APPROACH_SECONDS, RECENT_ACTS, are_approaching
+from ecs_attention.errors import InputError, InputWarning
+from ecs_attention.models.attention.capture import APPROACH_SECONDS, are_approaching
+from ecs_attention.models.attention.requests import ACTION_SLOT
 from ecs_attention.models.gaze.aims import Reason
-from ecs_attention.systems.attention_access import AttentionAccess, give, requests_for, submit_requests, take_back
-from ecs_attention.systems.catching import carry, catch, prepare_to_catch
+from ecs_attention.systems.acts import Acts
+from ecs_attention.systems.attention_access import (
+    AttentionAccess,
+    give,
+    one_target,
+    requests_for,
+    submit_requests,
+    take_back,
+)
+from ecs_attention.systems.catching import LONGEST_THROW, are_catchable, carry, catch, flights, prepare_to_catch
 from ecs_attention.systems.clips import ClipAccess, clip_length, clip_number
-from ecs_attention.systems.controllers import Action, Actions, Captures
+from ecs_attention.systems.controllers import Action, Actions, require_positive
+from ecs_attention.systems.memory import MemorySystem
 from ecs_attention.systems.memory_access import MemoryAccess
 from ecs_attention.systems.shared import Sight, things
 from ecs_attention.systems.sources import Sources
-from ecs_attention.systems.walking_access import WalkingAccess, check_reachable, pause
+from ecs_attention.systems.vision import VisionSystem
+from ecs_attention.systems.walking_access import WalkingAccess, check_reachable, pause, with_companions
 
 Ids = NDArray[np.int64]
 _STOP_SECONDS = 4.0
@@ -33,16 +47,22 @@ class ActionAccess(AttentionAccess, MemoryAccess, WalkingAccess, ClipAccess):
             chosen = None if agents is None else np.intersect1d(self.rows_of(agents), self.rows(*AGENT, without=Track))
             check_reachable(self, action.goal, None if chosen is None else self[Transform.position][chosen])
         give(self, self.resource(Actions), Tasks.actions, action, agents)
-        for capture in action.captures():
-            self.add_capture(capture, agents)
 
     def remove_action(self, action: Action) -> None:
-        """From everyone, with its capture controller unless another action has the same."""
+        """From everyone."""
         take_back(self, self.resource(Actions), Tasks.actions, action)
-        needed = [capture for other, _, _ in self.resource(Actions).items for capture in other.captures()]
-        for capture in action.captures():
-            if capture not in needed and any(capture == each for each, _, _ in self.resource(Captures).items):
-                self.remove_capture(capture)
+
+    def throw(self, entities: ArrayLike, to: Sequence[float], *, seconds: float = 1.0) -> None:
+        """Send objects, carried or not, flying through a point so many seconds from now."""
+        require_positive("seconds", seconds)
+        rows, point = self.rows_of(entities, Transform), one_target(self, to)
+        if isinstance(point, int) or self.holds(entities, *AGENT).any() or seconds > LONGEST_THROW:
+            raise InputError(f"an object is thrown to a point, in at most {LONGEST_THROW:g} s")
+        values = flights(self, self[Transform.position][rows], point, seconds, 0.0, self[Transform.scale][rows, 2] / 2)
+        self.remove_component(entities, Carried)
+        self.add_component(self.ids(rows), Track(), Obstacle(role="none"))
+        for column, each in values.items():
+            self[column][rows] = each
 
 
 def check_action(sim: ActionAccess, action: Action) -> None:
@@ -74,6 +94,7 @@ def check_goals(sim: ActionAccess) -> None:
 class ActionSystem(EveryTick):
     def update(self, sim: ActionAccess, dt: float) -> None:
         snapshots = sim.resource(Sight).snapshots
+        _warn_if_blind(sim)
         for action, bit, number in sim.resource(Actions).items if len(snapshots) else ():
             agents, targets = snapshots.agents, snapshots.focus
             has = (sim.feature(targets, action.feature) > 0) & sim.holds(agents, *AGENT)
@@ -84,12 +105,23 @@ class ActionSystem(EveryTick):
         carry(sim)
 
 
+def _warn_if_blind(sim: ActionAccess) -> None:
+    for action, _, _ in sim.resource(Actions).items:
+        for needed in (VisionSystem, MemorySystem)[: 2 if action.dwell else 1]:
+            if not sim.schedule.has(needed):
+                message = f"the action {action.name or action.feature!r} never happens without the {needed.__name__}"
+                warnings.warn(InputWarning(message), stacklevel=1)
+
+
 def _consider(sim: ActionAccess, action: Action, number: int, agents: Ids, targets: Ids) -> None:
-    rows, places = sim.rows_of(agents), sim[Transform.position]
-    done = (sim[Tasks.acted_by][rows] == number) & (sim[Tasks.acted_on][rows] == targets[:, None])
-    done &= sim.time - sim[Tasks.acted_at][rows] < action.again
-    is_near = np.linalg.norm((places[sim.rows_of(targets)] - places[rows])[:, :2], axis=1) <= action.within
-    agents, targets = (each[is_near & ~done.any(axis=1)] for each in (agents, targets))
+    places, acts = sim[Transform.position], sim.resource(Acts)
+    is_near = (
+        np.linalg.norm((places[sim.rows_of(targets)] - places[sim.rows_of(agents)])[:, :2], axis=1) <= action.within
+    )
+    is_open = is_near & (sim.time - acts.last(number, agents, targets) >= action.spent_for)
+    if action.do == "catch":
+        is_open &= are_catchable(sim, sim.rows_of(targets))
+    agents, targets = agents[is_open], targets[is_open]
     if len(agents):
         met = _condition(sim, action, agents, targets)
         agents, targets = agents[met], targets[met]
@@ -98,10 +130,7 @@ def _consider(sim: ActionAccess, action: Action, number: int, agents: Ids, targe
         _look(sim, action, agents[to_go > 0], targets[to_go > 0], to_go[to_go > 0] + _NEXT_SNAPSHOT)
         agents, targets = agents[to_go <= 0], targets[to_go <= 0]
 
-    rows = sim.rows_of(agents)
-    at = rows, sim[Tasks.acts][rows] % RECENT_ACTS
-    sim[Tasks.acted_by][at], sim[Tasks.acted_on][at], sim[Tasks.acted_at][at] = number, targets, sim.time
-    sim[Tasks.acts][rows] += 1
+    acts.note(sim, number, agents, targets)
     if (willing := sim.random(f"action {number}", agents) < action.chance).any():
         _act(sim, action, agents[willing], targets[willing])
 
@@ -133,9 +162,14 @@ def _act(sim: ActionAccess, action: Action, agents: Ids, targets: Ids) -> None:
         prepare_to_catch(sim, agents, targets)
         seconds = APPROACH_SECONDS
     elif action.do == "go":
-        sim.divert(agents, action.goal)
+        try:
+            sim.divert(agents, action.goal)
+        except InputError as error:  # it was checked when the action was added, so the goal has gone since
+            warnings.warn(
+                InputWarning(f"the action {action.name or action.feature!r} sends nobody: {error}"), stacklevel=1
+            )
     elif action.do == "stop":
-        pause(sim, sim.rows_of(agents), seconds or 0)
+        pause(sim, with_companions(sim, sim.rows_of(agents)), seconds or 0)
     if seconds:
         there = sim.holds(agents, *AGENT) & sim.holds(targets)
         _look(sim, action, agents[there], targets[there], seconds)
@@ -144,4 +178,8 @@ def _act(sim: ActionAccess, action: Action, agents: Ids, targets: Ids) -> None:
 def _look(sim: ActionAccess, action: Action, agents: Ids, targets: Ids, seconds: Any) -> None:
     wanted = requests_for(sim, len(agents), targets, action.priority, None, "stare", action.name or action.feature)
     wanted["reason"], wanted["duration"] = Reason.ACTION, seconds
-    submit_requests(sim, sim.rows_of(agents), wanted)
+    rows = sim.rows_of(agents)
+    held, is_live = sim[Tasks.requests][rows, ACTION_SLOT], sim[Tasks.live][rows] >> ACTION_SLOT & 1 > 0
+    ends = np.where(held["begun"], held["until"], sim.time + held["duration"])
+    is_covered = is_live & (held["entity"] == targets) & (ends > sim.time + seconds)  # by another action's longer look
+    submit_requests(sim, rows[~is_covered], wanted[~is_covered])

@@ -15,7 +15,7 @@ from ecs_attention.models.attention.social import respond_all
 from ecs_attention.models.gaze.aims import AIM, Reason, Style
 from ecs_attention.models.movement import look_along_tracks
 from ecs_attention.models.vision.stimuli import CELLS
-from ecs_attention.systems.controllers import controller_table
+from ecs_attention.systems.controllers import controllers
 from ecs_attention.systems.labels import Labels, tags
 from ecs_attention.systems.population import Timetable
 from ecs_attention.systems.shared import FinishedFixations, Sight, attenders, aware, things, tick
@@ -29,8 +29,7 @@ class AttentionSystem(EveryTick):
             plan_all(
                 everyone, seen, around, tick(sim, "attention"), *logs, aligned_zeros((3, CELLS, CELLS), np.float32)
             )
-            controllers = controller_table(sim)
-            watch_all(everyone, seen, around, aware(sim), tags(sim), controllers, sim.time, logs[1])
+            watch_all(everyone, seen, around, aware(sim), tags(sim), controllers(sim), sim.time, logs[1])
             respond_all(everyone, seen, around, tick(sim, "social"), logs[1])
         if len(recorded := sim.rows(Track, Gaze)):
             keyframes = sim.resource(Timetable).keyframes.filled

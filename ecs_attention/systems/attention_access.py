@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ from ecs_attention.systems.attention import command_look
 from ecs_attention.systems.controllers import Capture, Captures, InUse, Item, StyleName, require_positive, style_of
 from ecs_attention.systems.labels import Labels, as_dict, tagged, tags
 from ecs_attention.systems.population import Names
-from ecs_attention.systems.shared import attenders, things
+from ecs_attention.systems.shared import attenders, one_agent, things
 from ecs_attention.systems.sources import yet_to_come
 
 Target: TypeAlias = str | int | np.integer[Any] | Sequence[float] | NDArray[Any]
@@ -33,7 +34,7 @@ class AttentionAccess(World):
 
         They follow it for `seconds`, or else for as long as the style usually lasts. This outranks every request.
         """
-        require_positive("seconds", seconds)
+        require_positive("seconds", seconds, or_none=True)
         command_look(self, self.rows_of(agents, *AGENT), one_target(self, target), style_of(style), seconds)
 
     def request_look(
@@ -70,13 +71,15 @@ class AttentionAccess(World):
             self, rows, as_monitors(requests_for(self, len(rows), target, priority, seconds, style, name), every)
         )
 
-    def cancel_requests(self, agents: ArrayLike, target: str | int | None = None, *, name: str | None = None) -> None:
-        """Those for an entity, or of a name, or else all that were asked for with `request_look` and `monitor`."""
+    def cancel_requests(self, agents: ArrayLike, target: Target | None = None, *, name: str | None = None) -> None:
+        """Those for a target, or of a name, or else all that were asked for with `request_look` and `monitor`."""
         rows = self.rows_of(agents, *AGENT)
         held = self[Tasks.requests][rows, :USER_SLOTS]
         chosen = self[Tasks.live][rows, None] >> np.arange(USER_SLOTS) & 1 > 0
-        if target is not None:
-            chosen &= held["entity"] == one_target(self, target)
+        if isinstance(found := None if target is None else one_target(self, target), int):
+            chosen &= held["entity"] == found
+        elif found is not None:
+            chosen &= (held["entity"] == 0) & np.isclose(held["point"], found).all(axis=2)
         if name is not None:
             chosen &= held["cause"] == self.resource(Labels).number(name)
         owners, slots = np.nonzero(chosen)
@@ -84,7 +87,7 @@ class AttentionAccess(World):
 
     def requests(self, agent: int | np.integer[Any]) -> list[dict[str, Any]]:
         """Those that one agent has now, the built-in ones included."""
-        tasks, words = self.get(agent, Tasks), self.resource(Labels).words
+        tasks, words = self.get(int(self.ids(one_agent(self, agent))[0]), Tasks), self.resource(Labels).words
         return [
             {"reason": Reason(each["reason"]).name.lower(), "cause": words[each["cause"]]}
             | {name: each[name].tolist() for name in ("entity", "point", "priority", "every", "due")}
@@ -130,7 +133,7 @@ class AttentionAccess(World):
         return values
 
     def interests(self, agent: int | np.integer[Any]) -> dict[str, float]:
-        return as_dict(self, self[Interests.tagged][self.rows_of(agent, *AGENT)[0]])
+        return as_dict(self, self[Interests.tagged][one_agent(self, agent)[0]])
 
     def add_capture(self, capture: Capture | str, agents: ArrayLike | None = None) -> None:
         """For some agents, or else for all, those yet to come included. A name stands for its `Capture`."""
@@ -169,10 +172,10 @@ def one_target(world: World, target: Any) -> int | NDArray[np.float64]:
         return world.resource(Names).entity(target)
     if isinstance(target, int | np.integer):
         return int(target)
-    point = np.asarray(target)
-    if point.shape != (3,) or point.dtype.kind not in "iuf" or not np.isfinite(point).all():
+    is_three = isinstance(target, Sequence | np.ndarray) and np.shape(np.array(target, object)) == (3,)
+    if not is_three or not all(isinstance(each, Real) and math.isfinite(each) for each in target):
         raise InputError(f"a target is a name, an entity or three finite numbers, not {target!r}")
-    return point.astype(np.float64)
+    return np.array(target, np.float64)
 
 
 def requests_for(
@@ -180,10 +183,20 @@ def requests_for(
 ) -> NDArray[Any]:
     """Immediate ones, due now."""
     require_positive("priority", priority)
-    require_positive("seconds", seconds)
+    require_positive("seconds", seconds, or_none=True)
     wanted = np.zeros(count, REQUEST)
     is_one_each = isinstance(target, np.ndarray) and target.dtype.kind in "iu" and target.shape == (count,)
     found = target if is_one_each else one_target(world, target)
+    if (
+        count == 3
+        and not is_one_each
+        and np.shape(target) == (3,)
+        and np.asarray(target).dtype.kind in "iu"
+        and world.holds(target).all()
+    ):
+        raise InputError(
+            f"{target!r} may be a point or three entities; write a point with floats, and entities as an array"
+        )
     if is_one_each or isinstance(found, int):
         wanted["entity"] = world.ids(world.rows_of(found, Transform))
     else:

@@ -1,16 +1,20 @@
-"""Catching something that flies, and carrying it."""
+"""Throwing something, catching it, and carrying it."""
+
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ecs_attention.components import Awareness, Carried, Motion, Playing, Tasks, Track, Transform
+from ecs_attention.components import Appearance, Awareness, Carried, Motion, Playing, Tasks, Track, Transform
 from ecs_attention.ecs.world import World
 from ecs_attention.models.attention.capture import APPROACH_SECONDS, are_approaching
-from ecs_attention.models.attention.requests import USER_SLOTS, withdraw_all
+from ecs_attention.models.attention.requests import ACTION_SLOT, withdraw_all
 from ecs_attention.models.awareness import ROOM
-from ecs_attention.models.gaze.aims import Reason
+from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.gestures import CATCH_POINT, Gesture
+from ecs_attention.systems.population import Timetable
 from ecs_attention.systems.shared import attenders, things
+from ecs_attention.systems.stage import Stage
 from ecs_attention.systems.walking_access import pause
 
 Ids = NDArray[np.int64]
@@ -18,6 +22,33 @@ _READYING = 0.2  # seconds to bring the hands up
 _REACH = 0.35  # body heights from the point between the hands
 _TURNING = 240.0  # degrees a second
 _UNSEEN = 0.8  # seconds after which a catch by memory fails
+_FLYING, _LARGEST = 1.0, 1.0  # m/s and metres
+_GRAVITY = 9.81
+_FLIGHT_FRAMES = 64
+LONGEST_THROW = 60.0
+
+
+def flights(
+    world: World, places: NDArray[np.float64], to: Any, seconds: float, delay: float, radii: ArrayLike
+) -> dict[Any, Any]:
+    """The tracks of parabolas through a point, which go on until they meet the ground."""
+    velocities = (to - places) / seconds + (0, 0, _GRAVITY * seconds / 2)
+    drops, rises = places[:, 2] - np.minimum(radii, to[2]), velocities[:, 2]
+    landing = (rises + np.sqrt(np.maximum(rises**2 + 2 * _GRAVITY * drops, 0))) / _GRAVITY
+    times = np.linspace(0, landing, _FLIGHT_FRAMES, axis=1)
+    frames = np.zeros(times.shape, KEYFRAME)
+    frames["time"], frames["position"] = delay + times, places[:, None] + times[..., None] * velocities[:, None]
+    frames["position"][..., 2] -= _GRAVITY * times**2 / 2
+    first = world.resource(Timetable).keyframes.append(frames.ravel()) + np.arange(len(places)) * _FLIGHT_FRAMES
+    return {Track.first: first, Track.end: first + _FLIGHT_FRAMES, Track.offset: -world.time}
+
+
+def are_catchable(world: World, rows: Ids) -> NDArray[np.bool_]:
+    """Small things that are on the move by themselves."""
+    reaches = world.resource(Stage).library.geometry.models["reach"][world[Appearance.model][rows]]
+    is_small = reaches * world[Transform.scale][rows].max(axis=1, initial=0) < _LARGEST
+    is_moving = np.linalg.norm(world[Motion.velocity][rows], axis=1) > _FLYING
+    return np.asarray(is_small & is_moving & ~world.entities.present(Carried)[rows])
 
 
 def prepare_to_catch(world: World, agents: Ids, targets: Ids) -> None:
@@ -55,14 +86,14 @@ def catch(sim: World, dt: float) -> None:
     if caught.any():
         sim.remove_component(targets[caught], Track)
         sim.add_component(targets[caught], Carried())
-        sim[Carried.by][others[caught]], sim[Playing.ends][rows[caught]] = sim.ids(rows[caught]), np.inf
+        sim[Carried.by][others[caught]] = sim.ids(rows[caught])
         _finish(sim, rows[caught], "caught")
 
 
 def _finish(world: World, rows: Ids, outcome: str) -> None:
     world.emit(outcome, world.ids(rows), world[Tasks.catching][rows])
     world[Tasks.catching][rows] = 0
-    withdraw_all(attenders(world), rows, np.full(len(rows), USER_SLOTS + Reason.ACTION - Reason.CAPTURE), world.time)
+    withdraw_all(attenders(world), rows, np.full(len(rows), ACTION_SLOT), world.time)
 
 
 def _swept_distance(world: World, rows: Ids, points: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -85,5 +116,9 @@ def carry(world: World) -> None:
     if len(rows := world.rows(Carried, Transform)):
         carriers = world[Carried.by][rows]
         there = world.holds(carriers, Transform)
-        world[Transform.position][rows[there]] = hands(world, world.rows_of(carriers[there]))
+        holders = world.rows_of(carriers[there])
+        world[Transform.position][rows[there]] = hands(world, holders)
+        idle = holders[(world[Playing.ends][holders] < world.time) & (world[Playing.clip][holders] != Gesture.CATCH)]
+        world[Playing.clip][idle], world[Playing.began][idle] = Gesture.CATCH, world.time
+        world[Playing.ends][holders[world[Playing.clip][holders] == Gesture.CATCH]] = world.time + 2 / world.rate
         world.despawn(world.ids(rows[~there]))

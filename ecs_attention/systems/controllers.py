@@ -8,12 +8,13 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs_attention.compiled.kernel import Table
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
-from ecs_attention.models.attention.capture import CONTROLLER, Detector
+from ecs_attention.models.attention.capture import CONTROLLER, Controllers, Detector
+from ecs_attention.models.events import Event
 from ecs_attention.models.gaze.aims import Style
-from ecs_attention.systems.labels import Labels
+from ecs_attention.systems.acts import Acts
+from ecs_attention.systems.labels import Labels, checked_word
 
 MOST_OWN = 62  # that only some agents have; each takes a bit of a mask
 StyleName: TypeAlias = Literal["glance", "look", "stare"]
@@ -33,20 +34,31 @@ def style_of(name: str) -> Style:
     return styles[name]
 
 
-def require_positive(name: str, value: Any, or_zero: bool = False) -> None:
-    if value is not None and not (
-        isinstance(value, int | float | np.number) and (value > 0 or (or_zero and value == 0))
-    ):
+def require_positive(name: str, value: Any, or_zero: bool = False, or_none: bool = False) -> None:
+    is_good = isinstance(value, int | float | np.number) and (value > 0 or (or_zero and value == 0))
+    if not is_good and not (or_none and value is None):
         raise InputError(f"{name} must be {'zero or more' if or_zero else 'more than zero'}, not {value!r}")
+
+
+def _tag(word: str) -> str:
+    return checked_word(word).lower()
+
+
+def _unlimited(limit: float | None) -> float:
+    return math.inf if limit is None else limit
+
+
+def _storable(goal: Any) -> Any:
+    return [_storable(each) for each in goal] if isinstance(goal, list) else getattr(goal, "wkt", goal)
 
 
 @attrs.frozen
 class Capture:
     """Asks for a look at what it detects in a snapshot: `"motion"`, `"looming"`, or else a feature of that name."""
 
-    by: str
+    by: str = attrs.field(converter=_tag)
     above: float | None = attrs.field(default=None, kw_only=True)
-    within: float = attrs.field(default=math.inf, kw_only=True)  # metres
+    within: float = attrs.field(default=math.inf, converter=_unlimited, kw_only=True)  # metres
     priority: float | None = attrs.field(default=None, kw_only=True)
     seconds: float | None = attrs.field(default=None, kw_only=True)
     again: float | None = attrs.field(default=None, kw_only=True)  # seconds since it was last attended
@@ -55,13 +67,14 @@ class Capture:
 
     def __attrs_post_init__(self) -> None:
         style_of(self.style)
-        Labels().number(self.by)
+        if not isinstance(self.approaching, bool):
+            raise InputError(f"approaching must be True or False, not {self.approaching!r}")
         for name in ("above", "within", "priority", "seconds", "again"):
-            require_positive(name, getattr(self, name), or_zero=name in ("above", "again"))
+            require_positive(name, getattr(self, name), or_zero=name in ("above", "again"), or_none=True)
 
     def record(self, labels: Labels) -> tuple[float, ...]:
         """The first fields of a CONTROLLER."""
-        detector, *usual = _USUAL.get(self.by.lower(), _FOR_FEATURE)
+        detector, *usual = _USUAL.get(self.by, _FOR_FEATURE)
         given = self.above, self.priority, self.again
         above, priority, again = (each if own is None else own for each, own in zip(usual, given, strict=True))
         what = detector, labels.number(self.by), style_of(self.style), self.approaching
@@ -75,27 +88,30 @@ class Action:
     Your own `when` and `do` take `(sim, agents, targets)`; `when` returns a flag for each.
     """
 
-    feature: str
+    feature: str = attrs.field(converter=_tag)
     do: Deed | Callable[[Any, _Ids, _Ids], object]
     when: Condition | Callable[[Any, _Ids, _Ids], ArrayLike] = "seen"
     name: str | None = None  # of an event to emit, beside `acted`
-    within: float = math.inf  # metres
+    within: float = attrs.field(default=math.inf, converter=_unlimited)  # metres
     dwell: float = 0.0  # the seconds of looking that it takes, as to read a sign
     chance: float = 1.0
-    again: float = math.inf  # seconds before the same target can trigger it once more
+    again: float = attrs.field(default=math.inf, converter=_unlimited)  # seconds before a target triggers it anew
     seconds: float | None = None
-    goal: Any = attrs.field(default=None, eq=repr)
+    goal: Any = attrs.field(default=None, converter=_storable, eq=repr)
     clip: Any = None
     priority: float = 1.0
     capture: bool = True  # whether the feature captures attention, or must draw it like anything else
 
     def __attrs_post_init__(self) -> None:
-        Labels().number(self.feature)
+        if self.name is not None and _tag(self.name).upper() in Event.__members__:
+            raise InputError(f"{self.name!r} is a built-in kind of event; give the action another name")
         for name, words in (("do", get_args(Deed)), ("when", get_args(Condition))):
             if not callable(value := getattr(self, name)) and value not in words:
                 raise InputError(f"{name} cannot be {value!r}: {suggestion(str(value), words)}")
         for name in ("within", "dwell", "chance", "again", "seconds", "priority"):
-            require_positive(name, getattr(self, name), or_zero=name in ("dwell", "chance", "again"))
+            require_positive(
+                name, getattr(self, name), or_zero=name in ("dwell", "chance", "again"), or_none=name == "seconds"
+            )
         if self.chance > 1:
             raise InputError(f"chance must be from 0 to 1, not {self.chance}")
         if (self.do == "go") != (self.goal is not None):
@@ -103,11 +119,15 @@ class Action:
         if self.do == "play" and self.clip is None:
             raise InputError('an action with do = "play" needs a clip')
 
-    def captures(self) -> list[Capture]:
+    @property
+    def spent_for(self) -> float:
+        """The same ball can be thrown again."""
+        return min(self.again, _RETRY) if self.do == "catch" else self.again
+
+    def controller(self) -> Capture:
         """What was looked at too early must be able to capture attention again, until it has been acted on."""
         approaching = self.when == "approaching"
-        own = Capture(self.feature, within=self.within, priority=self.priority, again=_RETRY, approaching=approaching)
-        return [own] if self.capture else []
+        return Capture(self.feature, within=self.within, priority=self.priority, again=_RETRY, approaching=approaching)
 
 
 Item = TypeVar("Item", Capture, Action)
@@ -119,13 +139,17 @@ class InUse(Generic[Item]):
     def __init__(self) -> None:
         self.items: list[tuple[Item, int, int]] = []  # with its bit, and a number that is never used again
         self.added = 0
+        self._retired = 0  # bits that may still be in masks, of what has since been given to everyone
 
     def add(self, item: Item, for_everyone: bool) -> int:
         """Returns its bit."""
-        for other, bit, _ in self.items:
-            if other == item and (bit == 0 or not for_everyone):
-                return bit
-        free = sorted({1 << place for place in range(MOST_OWN)} - {bit for _, bit, _ in self.items})
+        for index, (other, bit, number) in enumerate(self.items):
+            if other == item:
+                if for_everyone:
+                    self.items[index], self._retired = (item, 0, number), self._retired | bit
+                return self.items[index][1]
+        taken = sum(bit for _, bit, _ in self.items) | self._retired
+        free = [1 << place for place in range(MOST_OWN) if not taken >> place & 1]
         if not free and not for_everyone:
             raise InputError(f"at most {MOST_OWN} different ones can be given to only some agents; have fewer")
         self.added += 1
@@ -151,7 +175,13 @@ class Captures(InUse[Capture]):
         self.add(Capture("looming"), for_everyone=True)
 
 
-def controller_table(world: World) -> Table:
-    served = {own: (number, each.again) for each, _, number in world.resource(Actions).items for own in each.captures()}
-    labels, captures = world.resource(Labels), world.resource(Captures).items
-    return np.array([(*each.record(labels), bit, *served.get(each, (0, 0))) for each, bit, _ in captures], CONTROLLER)
+def controllers(world: World) -> Controllers:
+    """Those that were added by themselves, and those that actions bring."""
+    labels, actions = world.resource(Labels), world.resource(Actions).items
+    records = [(*each.record(labels), bit, 0, 0) for each, bit, _ in world.resource(Captures).items]
+    records += [
+        (*each.controller().record(labels), bit, number, each.spent_for)
+        for each, bit, number in actions
+        if each.capture
+    ]
+    return Controllers(np.array(records, CONTROLLER), world.resource(Acts).table)

@@ -66,6 +66,12 @@ class Journeys:
             self._numbers[key] = self.legs.append(legs)
         return self._numbers[key]
 
+    def ends_in_leaving(self, legs: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """For the journey that each leg is part of. Its legs follow on, and the last leads back to the first."""
+        table = self.legs.filled
+        lasts = np.flatnonzero(table["onward"] <= np.arange(len(table)))
+        return np.asarray(table["then"][lasts[np.searchsorted(lasts, legs)]] == Then.LEAVE)
+
     def _goal(self, destination: Destination) -> int:
         if (key := destination.shape.wkb + bytes([destination.spread])) not in self._numbers:
             rings = shapely.get_rings(shapely.get_parts(shapely.orient_polygons(destination.shape)))

@@ -14,6 +14,12 @@ from ecs_attention.models.gaze.aims import Cause
 from ecs_attention.systems.population import Names
 
 
+def checked_word(word: str) -> str:
+    if not isinstance(word, str):
+        raise InputError(f'a tag or a name is text, as in "ball", not {word!r}')
+    return word
+
+
 class Labels:
     def __init__(self) -> None:
         self.words = ["", *(cause.name.lower() for cause in Cause if cause)]
@@ -22,9 +28,7 @@ class Labels:
 
     def number(self, word: str) -> int:
         """In any letter case, as a world file's keys are."""
-        if not isinstance(word, str):
-            raise InputError(f'a tag or a name is text, as in "ball", not {word!r}')
-        if word.lower() not in self._numbers:
+        if checked_word(word).lower() not in self._numbers:
             self._numbers[word.lower()] = len(self.words)
             self.words.append(word.lower())
         return self._numbers[word.lower()]
@@ -39,6 +43,8 @@ def tags(world: World) -> Tags:
 
 def tagged(world: World, values: Mapping[str, Any], old: NDArray[Any]) -> NDArray[Any]:
     """A copy of some records with tags set: each to one value for all, to one for each, or to None to drop it."""
+    if not isinstance(values, Mapping):
+        raise InputError(f'expected a dict of values by tag, as in {{"beauty": 0.5}}, not {values!r}')
     records, everyone = np.array(old, TAGGED), np.arange(len(old))
     for word, value in values.items():
         tag, counts = world.resource(Labels).number(word), records["count"]

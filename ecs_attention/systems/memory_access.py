@@ -17,6 +17,7 @@ from ecs_attention.remembering.records import Recollection, beliefs, recollectio
 from ecs_attention.remembering.rule_sets import RuleBook, RuleSet
 from ecs_attention.systems.memory import bring_up_to_date, focus_until, minds
 from ecs_attention.systems.population import Names, Outfit, for_each
+from ecs_attention.systems.shared import one_agent
 from ecs_attention.systems.sources import yet_to_come
 
 Targets: TypeAlias = str | ArrayLike  # a name, an entity, or an entity for each agent
@@ -25,7 +26,7 @@ Targets: TypeAlias = str | ArrayLike  # a name, an entity, or an entity for each
 class MemoryAccess(World):
     def memory(self, agent: int | np.integer[Any]) -> Recollection[int]:
         """A copy of what an agent remembers now."""
-        return recollection(self._read(self._one_agent(agent), EVERYTHING), int)
+        return recollection(self._read(one_agent(self, agent), EVERYTHING), int)
 
     def memories(self, agents: ArrayLike) -> NDArray[Any]:
         """A record, as `recall` gives, for everything that each agent knows of. Changes nothing."""
@@ -110,11 +111,6 @@ class MemoryAccess(World):
 
     def _agent_rows(self, agents: ArrayLike) -> NDArray[np.int64]:
         return self.entities.rows_of(agents, *AGENT)
-
-    def _one_agent(self, agent: ArrayLike) -> NDArray[np.int64]:
-        if len(rows := self._agent_rows(agent)) != 1:
-            raise InputError(f"expected one agent, not {len(rows)}")
-        return rows
 
     def _placed(self, entities: NDArray[np.int64]) -> NDArray[np.int64]:
         return self.entities.rows_of(entities, Transform)

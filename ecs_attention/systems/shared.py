@@ -1,7 +1,11 @@
 """What the built-in systems hand to each other, and the bundles of tables that their kernels take."""
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from ecs_attention.compiled.kernel import Table
 from ecs_attention.components import (
+    AGENT,
     Appearance,
     Attention,
     Awareness,
@@ -17,6 +21,7 @@ from ecs_attention.components import (
 from ecs_attention.ecs.events import Log
 from ecs_attention.ecs.store import Scratch
 from ecs_attention.ecs.world import World
+from ecs_attention.errors import InputError
 from ecs_attention.models.attention.bundles import Attenders
 from ecs_attention.models.awareness import Aware
 from ecs_attention.models.gaze.aims import Things
@@ -54,6 +59,13 @@ class SnapshotCount:
 class FinishedFixations(Log):
     def __init__(self) -> None:
         super().__init__(FIXATION)
+
+
+def one_agent(world: World, agent: ArrayLike) -> NDArray[np.int64]:
+    """Its row, in an array."""
+    if len(rows := world.rows_of(agent, *AGENT)) != 1:
+        raise InputError(f"expected one agent, not {len(rows)}")
+    return rows
 
 
 def things(world: World) -> Things:

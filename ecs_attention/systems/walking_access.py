@@ -31,7 +31,7 @@ from ecs_attention.systems.journeys import (
 from ecs_attention.systems.sources import Source, Sources, SourceSystem
 from ecs_attention.systems.walking import NoticingSystem, WalkingSystem
 
-__all__ = ["STORED", "SYSTEMS", "WalkingAccess", "WalkingSystem", "check_reachable", "pause"]
+__all__ = ["STORED", "SYSTEMS", "WalkingAccess", "WalkingSystem", "check_reachable", "pause", "with_companions"]
 
 
 class WalkingAccess(World):
@@ -59,8 +59,8 @@ class WalkingAccess(World):
     def place(self, name: str) -> Shape:
         """A named place, as a shapely geometry."""
         places = self.resource(Journeys).places
-        if name.lower() not in places:
-            raise InputError(f"there is no place {name!r}: {suggestion(name, places)}")
+        if str(name).lower() not in places:
+            raise InputError(f"there is no place {name!r}: {suggestion(str(name), places)}")
         return shapely.from_wkb(places[name.lower()][0])
 
     def walk_to(
@@ -81,12 +81,13 @@ class WalkingAccess(World):
         rows = self.rows_of(agents, *AGENT)
         if len(recorded := rows[self.entities.present(Track)[rows]]):
             raise InputError(f"agent {self.ids(recorded[0])} follows a recording; remove its Track first")
-        if then is not None and then not in ENDINGS:
+        if then is not None and str(then) not in ENDINGS:
             raise InputError(f"then cannot be {then!r}: {suggestion(str(then), ENDINGS)}")
         if speed is not None:
             speed = _for_each("speed", speed, len(rows), SPEEDS)
         if not isinstance(via, list | tuple | np.ndarray):
             raise InputError(f"via must be a list of waypoints, not {via!r}")
+        require_waypoints(via)
         stops = [*map(_stop, via), _stop({"at": goal, "wait": wait})]
         destinations = stops_of(self, stops)
         require_reachable(self, self[Transform.position][rows], destinations)
@@ -95,15 +96,17 @@ class WalkingAccess(World):
             self[Walker.speed][rows] = speed
 
     def divert(self, agents: ArrayLike, goal: Any) -> None:
-        """As `walk_to`, for agents and their companions. Recorded people are passed over, and if the way is blocked
-        they wait until it opens."""
-        rows, free = self.rows_of(agents, *AGENT), self.rows(*AGENT, without=Track)
-        parties = self[Social.party][free]
-        rows = free[np.isin(free, rows) | ((parties != 0) & np.isin(parties, self[Social.party][rows]))]
-        if len(rows):
+        """As `walk_to`, for agents and their companions. Those who were to leave at their goal leave at the new one.
+
+        Recorded people are passed over, and if the way is blocked the others wait until it opens.
+        """
+        rows = with_companions(self, self.rows_of(agents, *AGENT))
+        if len(rows := rows[~self.entities.present(Track)[rows]]):
             destinations = stops_of(self, stops := [Stop(goal)])
             prepare_ground(self, self[Transform.position][rows], destinations)
-            self._set_off(rows, destinations, stops, None)
+            leaving = self.resource(Journeys).ends_in_leaving(self[Walker.leg][rows])
+            for theirs, then in ((rows[leaving], "leave"), (rows[~leaving], None)):
+                self._set_off(theirs, destinations, stops, then)
 
     def _set_off(
         self, rows: NDArray[np.int64], destinations: list[Destination], stops: list[Stop], then: str | None
@@ -127,6 +130,11 @@ class WalkingAccess(World):
             self.add_component(np.unique(self.ids(new)), Walker())
 
 
+def with_companions(world: World, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    everyone, parties = world.rows(*AGENT), world[Social.party]
+    return np.union1d(rows, everyone[(parties[everyone] != 0) & np.isin(parties[everyone], parties[rows])])
+
+
 def pause(world: World, rows: NDArray[np.int64], seconds: float) -> None:
     """Have those who walk stand for at least so long."""
     rows = rows[world.entities.present(Walker)[rows]]
@@ -142,6 +150,14 @@ def check_reachable(world: World, goal: Any, starts: ArrayLike | None = None) ->
         present = world[Transform.position][world.rows(*AGENT, without=Track)]
         starts = np.concatenate([present, *(each.doorways[:, 0, :3] for each in world.resource(Sources).all)])
     require_reachable(world, np.reshape(starts, (-1, 3)).astype(float), [destination(world, goal)])
+
+
+def require_waypoints(via: Any) -> None:
+    """One point in place of a list of them would be read as entities."""
+    if isinstance(via, list | tuple) and len(via) in (2, 3) and all(isinstance(each, int | float) for each in via):
+        raise InputError(
+            f'via is a list of waypoints: write [{list(via)}] for one point, or {{"at": id}} for each entity'
+        )
 
 
 def _stop(waypoint: Any) -> Stop:

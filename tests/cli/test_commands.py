@@ -14,6 +14,7 @@ from PIL import Image
 COMMAND = [sys.executable, "-m", "ecs_attention"]
 NO_GL = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none.json", "DISPLAY": ""}
 TABLES = ("entities", "poses", "fixations", "events")
+AT_NOTHING = ("rest", "path", "phone", "aversion")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="hides GL the way Linux allows")
 
 
@@ -28,7 +29,7 @@ def test_the_summary_matches_the_tables(cli, tmp_path):
     summary, folder = json.loads(out), tmp_path / "runs" / "pub"
     assert (status, err, summary["renderer"], summary["agents"], summary["seconds"]) == (0, [], "cpu", 15, 4)
     fixations = pq.read_table(folder / "fixations.parquet").to_pylist()
-    looks = Counter(row["target"] for row in fixations if row["target"] and row["reason"] != "rest")
+    looks = Counter(row["target"] for row in fixations if row["target"] and row["reason"] not in AT_NOTHING)
     assert summary["most_looked_at"][0]["looks"] == looks[summary["most_looked_at"][0]["entity"]] == max(looks.values())
     assert Image.open(folder / "pipeline.png").size == (1200, 872)
 

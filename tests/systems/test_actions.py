@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import ecs_attention as ea
+from ecs_attention.systems.acts import Acts
 from tests.scenes import EYES, INCURIOUS, add_agent, causes, toward, watch
 
 CATCH = ea.Action(feature="ball", when="approaching", do="catch")
@@ -105,6 +106,10 @@ def test_the_chance_is_drawn_once_for_each_agent(new_sim):
         ({"actions": [{"feature": "a", "do": "stop", "dwell": -1}]}, "dwell must be zero or more"),
         ({"requests": [{"target": "nobody"}]}, r"requests\[0\]: nothing is named 'nobody'"),
         ({"requests": [{"target": [1, 2]}]}, "three finite numbers"),
+        ({"requests": [{"target": [1, 2, 3], "at": 5, "until": 4}]}, "until must be later"),
+        ({"actions": [{"feature": "a", "do": "stop", "name": "bump"}]}, "built-in kind of event"),
+        ({"distracted": 1}, r"did you mean attention\.distracted"),
+        ({"goal": [9, 9], "via": [2, 2]}, r"write \[\[2, 2\]\]"),
         ({"interests": {"cup": -1}}, "interests.cup: must be from 0"),
         ({"captures": [{"by": "motion", "style": "leer"}]}, "cannot be 'leer'"),
     ],
@@ -112,3 +117,76 @@ def test_the_chance_is_drawn_once_for_each_agent(new_sim):
 def test_mistakes_are_named(sim, keys, message):
     with pytest.raises(ea.InputError, match=message):
         add_agent(sim, **keys)
+
+
+def test_each_of_many_targets_triggers_once_and_actions_do_not_disturb_each_other(new_sim):
+    sim = new_sim(quality="fast")
+    sim.add_object(type="item", shape="box", size=0.4, position=[7, -6, 2.2], repeat={"count": 24, "step": [0, 0.5, 0]})
+    agent = add_agent(sim)
+    once, often = (
+        ea.Action(feature="item", do=do_nothing, name=name, again=again)
+        for name, again in (("once", None), ("often", 5))
+    )
+    for action, agents in ((often, None), (once, agent), (once, None)):
+        sim.add_action(action, agents)
+    run = watch(sim, 60)
+    targets = run.events("once")["target"].tolist()
+    assert len(targets) == len(set(targets)) > 20
+    assert len(run.events("often")) > 3 * len(targets)
+
+
+def do_nothing(sim, agents, targets):
+    pass
+
+
+def test_the_record_of_acts_forgets_only_those_who_are_gone(sim):
+    acts, ids = sim.resource(Acts), sim.spawn_many(60)
+    for round_number in range(40):
+        sim.step()
+        acts.note(sim, 1 + round_number % 2, ids[::-1], ids)
+        if round_number == 5:
+            sim.despawn(ids[:10])
+    assert len(acts.table) < 1300
+    assert set(acts.last(1, ids[::-1], ids)[10:50]) == {39 / 30}
+    assert set(acts.last(1, ids, ids)) == {-np.inf}
+
+
+def test_a_short_look_of_one_action_does_not_end_the_long_one_of_another(sim):
+    sim.add_object(type="sign", shape="box", position=toward(20, 5))
+    actions = [{"feature": "sign", "do": "stop", "seconds": 5}, {"feature": "sign", "do": "play", "clip": "step_over"}]
+    add_agent(sim, actions=actions, **INCURIOUS)
+    assert np.mean(watch(sim, 5).yaw[30:] > 15) == 1
+
+
+def test_two_play_catch_and_lower_their_hands_between_throws(sim):
+    ball = throw(sim, 0)
+    one, other = add_agent(sim), add_agent(sim, position=(8.4, 0), heading=180)
+    sim.add_action(CATCH)
+    sim.monitor([one, other], ball, every=0.5)
+    catchers = []
+    for _ in range(4):
+        catchers += watch(sim, 3).events("caught")["agent"].tolist()
+        assert [sim.get(each, ea.Playing).ends > sim.time for each in (one, other)] == [
+            catchers[-1] == one,
+            catchers[-1] == other,
+        ]
+        sim.throw(ball, (8.1 if catchers[-1] == one else 0.3, 0, 1.3), seconds=1.3)
+    assert catchers == [one, other, one, other]
+
+
+@pytest.mark.parametrize(
+    "keys", [{"size": 0.22}, {"size": [4, 2, 1.5], "path": {"points": [[0, 0], [-30, 0]], "speed": 5, "mode": "once"}}]
+)
+def test_nobody_tries_to_catch_what_lies_still_or_is_large(sim, keys):
+    sim.add_object(type="ball", shape="box", position=[9, 0.5, 0.8], **keys)
+    add_agent(sim, goal=[12, 0])
+    sim.add_action(CATCH)
+    assert len(watch(sim, 7).events("acted")) == 0
+
+
+def test_what_can_never_happen_is_warned_of(new_sim):
+    with pytest.warns(ea.InputWarning, match="the feature 'bal': did you mean 'ball'"):
+        new_sim("catch", overrides={"actions.0.feature": "bal"})
+    sim = new_sim("station", agents=3, overrides={"remove_systems": ["MemorySystem"]})
+    with pytest.warns(ea.InputWarning, match="'read_sign' never happens without the MemorySystem"):
+        sim.step()

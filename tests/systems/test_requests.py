@@ -257,3 +257,27 @@ def test_capture_controllers_come_and_go_in_mid_run_for_some_agents(sim):
     sim.add_capture(ea.Capture("gem", within=2), bystander)
     sim.run(1)
     assert len(watch(sim, 5).events("captured")) == 0
+
+
+def test_a_monitor_ends_with_the_look_that_finds_its_target_gone_and_one_for_a_point_can_be_cancelled(sim):
+    box, agent = add_box(sim, 60), add_agent(sim, **INCURIOUS)
+    sim.monitor(agent, box, every=1)
+    sim.monitor(agent, [4, 0, 3], every=1)
+    sim.run(2)
+    sim.despawn(box)
+    sim.cancel_requests(agent, [4, 0, 3])
+    assert (watch(sim, 3).yaw.max() > 55, sim.requests(agent)) == (True, [])
+
+
+def test_bad_requests_are_refused(sim):
+    boxes, agents = [add_box(sim, each) for each in (0, 20, 40)], [add_agent(sim, position=(0, y)) for y in range(3)]
+    for call, message in (
+        (lambda: sim.request_look(agents, boxes), "a point or three entities"),
+        (lambda: sim.request_look(agents, [1, [2], 3]), "three finite numbers"),
+        (lambda: sim.request_look(agents, boxes[0], priority=None), "priority must be"),
+        (lambda: sim.monitor(agents, boxes[0], every=None), "every must be"),
+        (lambda: sim.requests(agents), "expected one agent"),
+        (lambda: sim.set_features(boxes, ["x"]), "a dict of values by tag"),
+    ):
+        with pytest.raises(ea.InputError, match=message):
+            call()

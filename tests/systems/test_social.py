@@ -111,3 +111,11 @@ def test_a_recorded_walker_watches_its_path_and_leads_a_corner_with_the_head(sim
     )
     assert 0.4 < body - head < 1.2
     assert {("path", ""), ("path", "corner")} <= set(causes(sim, run.fixations))
+
+
+def test_a_change_of_distraction_takes_effect_at_once(sim):
+    agent = add_agent(sim, attention={"distracted": 0.001})
+    sim.run(1)
+    sim.get(agent, ea.Attention).distracted = 1
+    sim.run(1)
+    assert sim.get(agent, ea.Attention).on_phone

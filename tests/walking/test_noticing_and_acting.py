@@ -112,3 +112,41 @@ def test_those_whom_a_source_brings_later_get_the_rules_and_lose_the_controllers
     sim.add_object(shape="box", position=[9, 9, 1])
     assert len(follow(sim, 3).events("captured")) == 0
     assert sim.memory_rules_of(sim.agents[-1]) == ea.RuleSet.preset("paper")
+
+
+def test_companions_with_goals_of_their_own_stay_at_them(new_sim):
+    sim, keys = stage(new_sim, False)
+    pair = sim.add_crowd(count=2, party=2, area=box(0, -1, 1, 1), **keys)
+    for agent, goal in zip(pair, ([-3, 0], [15, 0]), strict=True):
+        sim.walk_to(agent, goal)
+    sim.run(35)
+    assert places(sim)[:, 0] == pytest.approx([-3, 15], abs=0.5)
+
+
+def test_companions_wait_for_one_who_stops_and_those_who_were_to_leave_do_so_at_their_new_goal(new_sim):
+    sim, _ = stage(new_sim, True)
+    sim.add_object(type="window", shape="box", size=[2, 0.2, 2], position=[6, 2.5, 1.5], colour="gold")
+    pair = sim.add_crowd(count=2, party=2, area=box(0, -1, 1, 1), via=[[30, 0]], goal=[60, 0], then="leave")
+    sim.add_action(ea.Action(feature="window", within=5, do="stop", seconds=8), pair[0])
+    paths = follow(sim, 14)
+    assert (len(paths.events("acted")), np.linalg.norm(np.diff(paths.xy, axis=1), axis=2).max() < 2) == (1, True)
+    stayer = add_walker(sim, [10, -6], [40, -6])
+    sim.divert([pair[1], stayer], box(12, -4, 16, -1))
+    sim.run(15)
+    assert sim.agents.tolist() == [stayer]
+
+
+def test_an_action_whose_goal_is_gone_sends_nobody(new_sim):
+    sim, _ = stage(new_sim, True)
+    kiosk = sim.add_object(name="kiosk", shape="box", position=[5, 9, 0.5])
+    sim.add_object(type="sign", shape="box", position=[6, 1, 2.6], colour="red")
+    add_walker(sim, [0, 0], [9, 0], actions=[{"feature": "sign", "do": "go", "goal": "kiosk"}])
+    sim.despawn(kiosk)
+    with pytest.warns(ea.InputWarning, match="sends nobody.*kiosk"):
+        sim.run(9)
+    assert places(sim)[0] == pytest.approx([9, 0], abs=0.5)
+
+
+def test_a_number_is_no_goal_in_a_world_file(new_sim):
+    with pytest.raises(ea.InputError, match=r"crowds\[0\].*2 is no goal"):
+        new_sim("station", overrides={"crowds.0.goal": 2})

@@ -23,6 +23,7 @@ from ecs_attention.scene.library import Library
 from ecs_attention.scene.lighting import Lighting
 from ecs_attention.simulation import BUILT_IN
 from ecs_attention.systems import clips, walking_access
+from ecs_attention.systems.acts import Acts
 from ecs_attention.systems.controllers import Action, Actions, Capture, Captures, InUse
 from ecs_attention.systems.labels import Labels
 from ecs_attention.systems.population import Arrivals, Names, Outfit, Timetable
@@ -35,7 +36,7 @@ _OURS: dict[str, type] = {
     for kind in (
         *(each for each in vars(components).values() if isinstance(each, type)),
         *BUILT_IN,
-        *(Action, Actions, Capture, Captures, InUse, Labels),
+        *(Action, Actions, Acts, Capture, Captures, InUse, Labels),
         *walking_access.STORED,
         *clips.STORED,
         *(Assets, Names, Obstacles, Outfit, RuleBook, SnapshotCount, SpawnedSoFar, Stage, Timetable),

@@ -1,31 +1,30 @@
 """Features, interests, requests, capture controllers and actions, from a world file."""
 
+import warnings
 from typing import Any
 
 import attrs
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_attention.components import Features, Interests, Tasks, Track
+from ecs_attention.components import Features, Interests, Tasks
 from ecs_attention.ecs.world import World
-from ecs_attention.errors import InputError
+from ecs_attention.errors import InputError, InputWarning, suggestion
 from ecs_attention.formats.clips import read_clip
 from ecs_attention.formats.world import attention_spec as described
 from ecs_attention.formats.world.assets import Assets, stretch
 from ecs_attention.formats.world.reading import located, place_of
 from ecs_attention.formats.world.spec import Crowd, Object, WorldFile
 from ecs_attention.formats.world.traits import Streams, draw_numbers
-from ecs_attention.models.attention.features import TAGGED
+from ecs_attention.models.attention.features import MOST_TAGS, TAGGED
 from ecs_attention.models.attention.requests import REQUEST, SLOTS, USER_SLOTS
-from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.systems.actions import check_action
 from ecs_attention.systems.attention_access import as_monitors, requests_for
+from ecs_attention.systems.catching import LONGEST_THROW, flights
 from ecs_attention.systems.controllers import Action, Actions, Capture, Captures
-from ecs_attention.systems.labels import tagged
-from ecs_attention.systems.population import Key, Timetable
-
-_GRAVITY = 9.81
-_FLIGHT_FRAMES = 64
+from ecs_attention.systems.labels import Labels, tagged
+from ecs_attention.systems.population import Key, Names, Timetable
+from ecs_attention.systems.sources import Sources, yet_to_come
 
 
 def object_values(world: World, spec: Object, places: NDArray[np.float64]) -> dict[Key, Any]:
@@ -34,19 +33,11 @@ def object_values(world: World, spec: Object, places: NDArray[np.float64]) -> di
     if spec.features:
         with located("features"):
             values[Features.tagged] = tagged(world, spec.features, np.zeros(len(places), TAGGED))
-    return values | (_flights(world, spec.throw, places, stretch(spec)[2] / 2) if spec.throw else {})
-
-
-def _flights(world: World, throw: described.Throw, places: NDArray[np.float64], radius: float) -> dict[Key, Any]:
-    """Parabolas through `to`, which go on until they meet the ground."""
-    velocities = (throw.to - places) / throw.seconds + (0, 0, _GRAVITY * throw.seconds / 2)
-    drops, rises = places[:, 2] - min(radius, throw.to[2]), velocities[:, 2]
-    times = np.linspace(0, (rises + np.sqrt(rises**2 + 2 * _GRAVITY * drops)) / _GRAVITY, _FLIGHT_FRAMES, axis=1)
-    frames = np.zeros(times.shape, KEYFRAME)
-    frames["time"], frames["position"] = throw.at + times, places[:, None] + times[..., None] * velocities[:, None]
-    frames["position"][..., 2] -= _GRAVITY * times**2 / 2
-    first = world.resource(Timetable).keyframes.append(frames.ravel()) + np.arange(len(places)) * _FLIGHT_FRAMES
-    return {Track.first: first, Track.end: first + _FLIGHT_FRAMES, Track.offset: -world.time}
+    if throw := spec.throw:
+        if throw.seconds > LONGEST_THROW:
+            raise InputError(f"throw.seconds must be at most {LONGEST_THROW:g}, not {throw.seconds:g}")
+        values |= flights(world, places, throw.to, throw.seconds, throw.at, stretch(spec)[2] / 2)
+    return values
 
 
 def crowd_values(world: World, spec: Crowd, count: int, streams: Streams) -> dict[Key, Any]:
@@ -73,6 +64,8 @@ def _requests(world: World, wanted: list[described.Request], count: int) -> dict
         with located(place_of("requests", index, each.name or None)):
             if not isinstance(each.target, str | list | tuple | int):
                 raise InputError(f"target must be a name or three numbers, not {each.target!r}")
+            if each.until is not None and each.until <= each.at:
+                raise InputError(f"until must be later than at, {each.at:g}")
             request = requests_for(world, 1, each.target, each.priority, each.seconds, each.style, each.name)
             request = as_monitors(request, each.every) if each.every else request
             request["number"], request["due"] = index + 1, each.at
@@ -97,9 +90,30 @@ def add_controllers(world: Any, spec: Crowd | WorldFile, for_everyone: bool) -> 
             clip: Any = read_clip(world.resource(Assets).path(str(each.clip))) if is_file else each.clip
             check_action(world, action := Action(**_given(attrs.evolve(each, clip=clip))))
             actions |= world.resource(Actions).add(action, for_everyone)
-            for own in action.captures():
-                captures |= world.resource(Captures).add(own, for_everyone)
     return captures, actions
+
+
+def warn_of_unknown_features(world: World) -> None:
+    """An interest, a controller or an action for a feature that nothing has is most likely a slip."""
+
+    def tags_in(column: Any) -> set[str]:
+        held = [
+            world[column][world.rows(column.owner)],
+            *(each[column] for each, _ in yet_to_come(world) if column in each),
+        ]
+        records = np.concatenate(held)
+        numbers = np.unique(records["tags"][np.arange(MOST_TAGS) < records["count"][:, None]])
+        return {world.resource(Labels).words[number] for number in numbers}
+
+    later = [each.type_name for each in world.resource(Timetable).arrivals] + [
+        each.type_name for each in world.resource(Sources).all
+    ]
+    known = tags_in(Features.tagged) | {each.lower() for each in (*world.resource(Names).types, *later, "person")}
+    wanted = tags_in(Interests.tagged) | {each.feature for each, _, _ in world.resource(Actions).items}
+    detected = {each.by for each, _, _ in world.resource(Captures).items} - {"motion", "looming"}
+    for tag in sorted((wanted | detected) - known):
+        hint = suggestion(tag, known | ({"motion", "looming"} if tag in detected else set()))
+        warnings.warn(InputWarning(f"nothing in the world has the feature {tag!r}: {hint}"), stacklevel=1)
 
 
 def _given(spec: Any) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ecs_attention.errors import InputError
 from ecs_attention.formats.plugins import Offered
 from ecs_attention.formats.world.assets import Assets
-from ecs_attention.formats.world.attention import add_controllers
+from ecs_attention.formats.world.attention import add_controllers, warn_of_unknown_features
 from ecs_attention.formats.world.bundled import find_world
 from ecs_attention.formats.world.crowds import spawn_crowd
 from ecs_attention.formats.world.extensions import add_system, recorded_column, running
@@ -26,10 +26,12 @@ from ecs_attention.remembering.rule_sets import RuleSet
 from ecs_attention.scene.lighting import Lighting
 from ecs_attention.simulation import Plugins, Simulation
 from ecs_attention.systems.actions import check_goals
+from ecs_attention.systems.controllers import Action, Capture
 from ecs_attention.systems.memory_access import rule_values
 from ecs_attention.systems.movement import follow_timetable
 from ecs_attention.systems.population import Key, values_of
 from ecs_attention.systems.stage import Stage
+from ecs_attention.systems.walking_access import require_waypoints
 
 Opened = TypeVar("Opened", bound=Simulation)
 _PATH_KEYS = ("mesh", "texture", "trajectories")
@@ -51,6 +53,7 @@ def open_world(
         spec = structure(document, WorldFile)
         if not spec.objects and not spec.crowds:
             raise InputError("has no [[objects]] and no [[crowds]]; `ecs-attention worlds pub` copies an example")
+        _refuse_ids(spec)
         spec = spec if agents is None else with_agents(spec, agents, path.parent)
     (offered := Offered()).add(plugins)
     sim = make(spec.rate)
@@ -80,6 +83,19 @@ def open_world(
     return sim
 
 
+def _refuse_ids(spec: WorldFile) -> None:
+    """A number stands for an entity only in Python."""
+    for index, crowd in enumerate(spec.crowds):
+        places = [crowd.goal, *(each.at for each in crowd.via), *(each.target for each in crowd.requests)]
+        if numbers := [
+            each for each in places + [each.goal for each in (*crowd.actions, *spec.actions)] if isinstance(each, int)
+        ]:
+            where = place_of("crowds", index, crowd.name)
+            raise InputError(
+                f"{where}: {numbers[0]} is no goal, waypoint or target; give a name, or a point in brackets"
+            )
+
+
 def extend(sim: Simulation, spec: WorldFile) -> None:
     """Systems come last, so that they find the world ready."""
     add_controllers(sim, spec, for_everyone=True)
@@ -90,6 +106,7 @@ def extend(sim: Simulation, spec: WorldFile) -> None:
     with located("remove_systems"):
         for name in spec.remove_systems:
             sim.remove_system(running(sim, name))
+    warn_of_unknown_features(sim)
     with located("record"):
         sim.recorded += [recorded_column(sim, name) for name in spec.record]
 
@@ -118,6 +135,14 @@ def _described(sim: Simulation, keys: Mapping[str, Any], kind: type[Spec]) -> tu
     for key, value in keys.items():
         if key in _PATH_KEYS and isinstance(value, str | PathLike):
             table[key] = Path(value).expanduser().absolute()
+        elif key == "via":
+            require_waypoints(value)
+        elif (
+            key in ("actions", "captures")
+            and isinstance(value, list)
+            and any(isinstance(each, Action | Capture) for each in value)
+        ):
+            raise InputError(f"{key} takes tables here; give an Action or a Capture with add_action or add_capture")
         elif key == "components" and isinstance(value, list | tuple):
             extra |= {column: each for component in table.pop(key) for column, each in values_of(component).items()}
         elif key == "memory_rules" and isinstance(value, RuleSet) and kind is Crowd:

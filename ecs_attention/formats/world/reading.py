@@ -13,9 +13,10 @@ from cattrs.cols import list_structure_factory, mapping_structure_factory
 from cattrs.errors import AttributeValidationNote, ForbiddenExtraKeysError, IterableValidationNote
 from cattrs.gen import make_dict_structure_fn
 
+from ecs_attention.ecs.columns import parameters
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.formats.world.attention_spec import Capture
-from ecs_attention.formats.world.spec import MemoryRules, Repeat, SystemUse
+from ecs_attention.formats.world.spec import SECTIONS, Crowd, MemoryRules, Repeat, SystemUse
 from ecs_attention.formats.world.values import CHECKS, Distribution, word
 from ecs_attention.formats.world.walking_spec import NamedPlace, Waypoint
 
@@ -177,5 +178,7 @@ def _explain(error: BaseException, value: Any, place: str) -> str:
         return _explain(cause, value, place)
     if isinstance(error, ForbiddenExtraKeysError):
         key = min(error.extra_fields)
-        return f"{place or 'the top level'} has an unknown key {key!r}: {suggestion(key, attrs.fields_dict(error.cl))}"
+        homes = [f"{name}.{key}" for name, kind in SECTIONS.items() if error.cl is Crowd and key in parameters(kind)]
+        hint = f"did you mean {' or '.join(homes)}?" if homes else suggestion(key, attrs.fields_dict(error.cl))
+        return f"{place or 'the top level'} has an unknown key {key!r}: {hint}"
     return f"{place} {error}".strip()

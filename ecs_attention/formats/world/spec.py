@@ -4,6 +4,8 @@ from typing import Any, Literal, TypeAlias
 
 import attrs
 
+from ecs_attention.components import Attention, Awareness, Blink, Curiosity, Gaze, Memory, Social, Vision
+from ecs_attention.ecs.columns import Component
 from ecs_attention.ecs.world import check_rate
 from ecs_attention.errors import InputError
 from ecs_attention.formats.world.attention_spec import Action, Capture, Request, Throw
@@ -13,6 +15,9 @@ from ecs_attention.scene.lighting import Lighting
 
 _ORIGIN, _ONE = Point((0.0, 0.0, 0.0)), Size((1.0, 1.0, 1.0))
 _LIGHT = Lighting()
+SECTIONS: dict[str, type[Component]] = {
+    kind.__name__.lower(): kind for kind in (Vision, Attention, Memory, Gaze, Blink, Curiosity, Awareness, Social)
+}
 Components: TypeAlias = dict[str, dict[str, Any]]  # users' own: fields by class
 _Trace: TypeAlias = Literal["hold", "decay", "strengthen"]
 

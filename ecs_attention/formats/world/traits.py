@@ -10,32 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_attention.components import (
-    Attention,
-    Awareness,
-    Blink,
-    Body,
-    Curiosity,
-    Gaze,
-    Memory,
-    Social,
-    Transform,
-    Vision,
-)
-from ecs_attention.ecs.columns import Bool, Choice, Column, Component, Float, Int, Vector, parameters
+from ecs_attention.components import Body, Gaze, Transform
+from ecs_attention.ecs.columns import Bool, Choice, Column, Float, Int, Vector, parameters
 from ecs_attention.ecs.random import generator
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.formats.world.reading import located
-from ecs_attention.formats.world.spec import Crowd
+from ecs_attention.formats.world.spec import SECTIONS, Crowd
 from ecs_attention.formats.world.values import CHECKS, Colour, Distribution, Number, Point, number
 from ecs_attention.systems.population import Key
 
 Streams = Callable[[str], np.random.Generator]
 
-SECTIONS: dict[str, type[Component]] = {
-    kind.__name__.lower(): kind for kind in (Vision, Attention, Memory, Gaze, Blink, Curiosity, Awareness, Social)
-}
 _STATED: dict[type, Callable[[Any], Any]] = {  # the columns whose values are never drawn between two others
     Bool: CHECKS[bool],
     Choice: lambda value: CHECKS[str](value).lower(),

@@ -2,6 +2,7 @@
 
 import math
 from enum import IntEnum
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,7 +34,14 @@ CONTROLLER = np.dtype(
         ("spent_for", "f8"),  # seconds for which it passes over a target of that action
     ]
 )
-RECENT_ACTS = 16  # that an agent keeps in mind
+ACT = np.dtype([("key", "i8"), ("action", "i8"), ("time", "f8")])
+
+
+class Controllers(NamedTuple):
+    table: Table
+    acts: Table  # in order of key, and then the newest first
+
+
 _REACTION = 0.1
 _LOOMING_SPEED = 2.0  # m/s of its own: nobody is startled by someone walking up
 _LOOMING_MISS = 1.2  # metres
@@ -47,7 +55,7 @@ def watch_all(
     things: Things,
     aware: Aware,
     tags: Tags,
-    controllers: Table,
+    controllers: Controllers,
     time: float,
     log: Sink,
 ) -> None:
@@ -55,8 +63,8 @@ def watch_all(
         forget_stale(aware, row, time)
         entity, which = _strongest(attenders.tasks[row], seen, view, things, aware, tags, controllers, time)
         _take_in(attenders, aware, row, stimuli_of(seen.percepts, view), things, time)
-        if entity and _outranks(attenders, row, entity, controllers[which].priority):
-            controller = controllers[which]
+        if entity and _outranks(attenders, row, entity, controllers.table[which].priority):
+            controller = controllers.table[which]
             _notice(aware, row, entity, things, time)
             slot = ask(attenders, row, Reason.CAPTURE.value, controller.priority, controller.seconds, time + _REACTION)
             request = attenders.requests[row, slot]
@@ -92,13 +100,20 @@ def _outranks(attenders: Attenders, row: int, entity: int, priority: float) -> b
 
 @inline
 def _strongest(
-    tasks: Record, seen: Seen, view: int, things: Things, aware: Aware, tags: Tags, controllers: Table, time: float
+    tasks: Record,
+    seen: Seen,
+    view: int,
+    things: Things,
+    aware: Aware,
+    tags: Tags,
+    controllers: Controllers,
+    time: float,
 ) -> tuple[int, int]:
     """The nearest entity that the controller of the highest priority detects, or 0; and that controller."""
     entity, which, highest = 0, 0, (-math.inf, -math.inf)
-    for index in range(len(controllers)):
-        controller = controllers[index]
-        if controller.bit and not controller.bit & tasks.captures:
+    for index in range(len(controllers.table)):
+        controller = controllers.table[index]
+        if controller.bit and not controller.bit & (tasks.actions if controller.action else tasks.captures):
             continue
         for stimulus in stimuli_of(seen.percepts, view):
             if not stimulus.recognised or stimulus.attended or stimulus.patch < 0:
@@ -111,18 +126,40 @@ def _strongest(
             if stimulus.since < controller.again and not _has_set_off(aware, seen.rows[view], stimulus.entity, things):
                 continue
             measure = _measure(controller, seen.cameras[view], patch, seen.rows[view], other, things, tags)
-            if measure > controller.above and not _is_spent(tasks, controller, stimulus.entity, time):
+            if measure <= controller.above:
+                continue
+            acted = _time_acted(
+                controllers.acts, controller.action, _pair_key(np.int64(seen.cameras[view].viewer), stimulus.entity)
+            )
+            if time - acted >= controller.spent_for:
                 entity, which, highest = stimulus.entity, index, rank
     return entity, which
 
 
+def pair_key(agents: Any, targets: Any) -> Any:
+    return agents << 32 | targets
+
+
+_pair_key = inline(pair_key)
+
+
 @inline
-def _is_spent(tasks: Record, controller: Record, entity: int, time: float) -> bool:
-    for place in range(RECENT_ACTS if controller.action else 0):
-        is_it = tasks.acted_by[place] == controller.action and tasks.acted_on[place] == entity
-        if is_it and time - tasks.acted_at[place] < controller.spent_for:
-            return True
-    return False
+def _time_acted(acts: Table, action: int, key: int) -> float:
+    low, high = 0, len(acts)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if acts[middle].key < key else (low, middle)
+    while low < len(acts) and acts[low].key == key:
+        if acts[low].action == action:
+            return float(acts[low].time)
+        low += 1
+    return -math.inf
+
+
+@kernel
+def times_acted(acts: Table, action: int, keys: Array, out: Array) -> None:
+    for index, key in enumerate(keys):
+        out[index] = _time_acted(acts, action, key)
 
 
 @inline

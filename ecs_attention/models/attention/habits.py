@@ -103,11 +103,11 @@ def _use_phone(attenders: Attenders, row: int, playing: Record, tick: Tick) -> N
     attention.on_phone = attenders.fixations[row].aim.reason == Reason.PHONE.value
     if attention.distracted == 0:
         return
-    if not time < tasks.next_phone:
+    if not time < tasks.phone_began + tasks.phone_seconds / attention.distracted:
         seconds = _PHONE_SECONDS * math.exp(_SPREAD * normal(tick.key, agent, 5))
         cycle = seconds / attention.distracted
-        gone = cycle * uniform(tick.key, agent, 7) if math.isnan(tasks.next_phone) else 0.0
-        tasks.next_phone = time + cycle - gone
+        gone = cycle * uniform(tick.key, agent, 7) if math.isnan(tasks.phone_began) else 0.0
+        tasks.phone_began, tasks.phone_seconds = time - gone, seconds
         if seconds > gone:
             slot = ask(attenders, row, Reason.PHONE.value, PHONE_PRIORITY, seconds - gone, time)
             attenders.requests[row, slot].style = Style.STARE.value

@@ -29,6 +29,7 @@ from ecs_attention.models.gaze.shifts import Tick, cut_short
 
 USER_SLOTS = 8
 SLOTS = USER_SLOTS + len(Reason) - Reason.CAPTURE
+ACTION_SLOT = USER_SLOTS + Reason.ACTION - Reason.CAPTURE
 REQUEST = np.dtype(
     [
         *((name, "i8") for name in ("number", "reason", "cause", "source", "style", "entity")),
@@ -164,7 +165,7 @@ def choose_all(attenders: Attenders, rows: Array, things: Things, aware: Aware, 
             slot = lowest_bit(waiting)
             waiting &= waiting - 1
             request = attenders.requests[row, slot]
-            if not _goes_on(attenders, row, request, tick):
+            if not _goes_on(attenders, row, request, things, tick):
                 _withdraw(attenders, row, slot, tick.start)
             elif request.due < tick.start + tick.dt and _locate(attenders, row, request, things, aware, tick.start):
                 rank = request.priority, request.urgent, -request.due
@@ -177,12 +178,14 @@ def choose_all(attenders: Attenders, rows: Array, things: Things, aware: Aware, 
 
 
 @inline
-def _goes_on(attenders: Attenders, row: int, request: Record, tick: Tick) -> bool:
+def _goes_on(attenders: Attenders, row: int, request: Record, things: Things, tick: Tick) -> bool:
     """Follow a request through being taken up, interrupted and done."""
     fixation, time = attenders.fixations[row], tick.start
     aim = fixation.aim
     if aim.request == request.number:
         aim.request, request.begun, request.paused = -request.number, True, False
+        if request.entity and things.row_of[request.entity] < 0:
+            request.every = 0  # this look finds it gone
         if request.every > 0:
             jitter = 1 + _JITTER * (2 * uniform(tick.key, attenders.agents[row], request.number) - 1)
             request.due = max(fixation.start + request.every * jitter, fixation.end)

@@ -52,6 +52,8 @@ _REROUTE = 0.45  # seconds
 _NEAR_CORNER = 1.5
 _AT_SPOT = 0.2
 _GIVES_UP = 2.0  # seconds without headway, after which a spot is near enough
+_LEFT_BEHIND = 1.5  # metres from its spot beside a companion, beyond which it keeps trying
+_ROUND_A_CORNER = 6.0  # within so many metres it follows a companion that it has no straight line to
 _TRIES = 24
 
 
@@ -75,7 +77,8 @@ def follow_journey(chart: Map, legs: Table, one: Traveller, time: float, key: in
         else:
             _go_on(chart, legs, walker, time)
 
-    is_led = one.rank > 0 and leader.leg == walker.leg and Phase.ROAMING.value <= leader.phase <= Phase.WAITING.value
+    is_with = one.rank > 0 and leader.leg == walker.leg
+    is_led = is_with and Phase.ROAMING.value <= leader.phase <= Phase.WAITING.value
     if walker.phase == Phase.WAITING.value and (time >= walker.waits_until or is_led):
         if leg.then == Then.WANDER.value and not is_led:
             walker.phase, walker.trips, walker.met_arrivals = Phase.ROAMING.value, -1, False
@@ -91,11 +94,14 @@ def follow_journey(chart: Map, legs: Table, one: Traveller, time: float, key: in
         _go_on(chart, legs, walker, time)
     if walker.phase == Phase.ROAMING.value:
         if walker.trips < 0 or (is_led and walker.trips != leader.trips):
-            _choose_spot(chart, goal, one, is_led or (one.rank > 0 and leader.phase == Phase.STANDING.value), key)
+            _choose_spot(chart, goal, one, is_led or (is_with and leader.phase == Phase.STANDING.value), key)
         walker.to_go = length(walker.aim - walker.place)
-        if walker.phase == Phase.ROAMING.value and (walker.to_go < _AT_SPOT or walker.stalled > _GIVES_UP):
+        gives_up = walker.stalled > _GIVES_UP and not (is_led and walker.to_go > _LEFT_BEHIND)
+        if walker.phase == Phase.ROAMING.value and (walker.to_go < _AT_SPOT or gives_up):
             walker.phase = Phase.STANDING.value if leg.then == Then.STAY.value else Phase.WAITING.value
             walker.waits_until = time + walker.pause
+            if one.rank == 0 and walker.to_go > _LEFT_BEHIND:  # so that its companions come to where it is instead
+                walker.aim, walker.trips = walker.place, walker.trips + 1
     elif walker.phase == Phase.GOING.value:
         is_near = length(walker.aim - walker.place) < _NEAR_CORNER
         if time >= walker.routes_at or is_near:
@@ -134,7 +140,8 @@ def _choose_spot(chart: Map, goal: Record, one: Traveller, is_led: bool, key: in
     walker.aim, walker.corner, walker.onward, walker.stalled = here, STRAIGHT, 0j, 0.0
     walker.trips = leader.trips if is_led else int(uniform(key, one.agent, 1) * 2**31)
     if is_led and (
-        is_clear(triangles, walker.triangle, here, leader.place)
+        length(leader.place - here) < _ROUND_A_CORNER
+        or is_clear(triangles, walker.triangle, here, leader.place)
         or is_clear(triangles, walker.triangle, here, leader.aim)
     ):
         side = unit(leader.aim - leader.place) * 1j if leader.phase == Phase.ROAMING.value else unit(here - leader.aim)
