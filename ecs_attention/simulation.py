@@ -15,7 +15,6 @@ from ecs_attention.ecs.schedule import Turn
 from ecs_attention.ecs.system import System
 from ecs_attention.errors import InputError, InputWarning
 from ecs_attention.models.events import Event
-from ecs_attention.systems import walking_access
 from ecs_attention.systems.actions import ActionAccess, ActionSystem
 from ecs_attention.systems.attention import AttentionSystem
 from ecs_attention.systems.blink import BlinkSystem, blink_now
@@ -27,8 +26,10 @@ from ecs_attention.systems.population import Names, Outfit, values_of
 from ecs_attention.systems.saliency import MapSystem, SaliencySystem
 from ecs_attention.systems.shared import FinishedFixations, Room, Sight, SnapshotCount, one_agent
 from ecs_attention.systems.snapshots import Snapshots
+from ecs_attention.systems.sources import SourceSystem
 from ecs_attention.systems.stage import Stage
 from ecs_attention.systems.vision import Quality, RendererName, VisionSystem, cameras, make_renderer, take_snapshots
+from ecs_attention.systems.walking import NoticingSystem, WalkingSystem
 from ecs_attention.views import Pipeline, Views
 
 # Python files, modules, classes and functions: the code that a world file or a checkpoint may name.
@@ -42,7 +43,9 @@ BUILT_IN: tuple[type[System], ...] = (
     BlinkSystem,
     CuriositySystem,
     TrackSystem,
-    *walking_access.SYSTEMS,
+    NoticingSystem,
+    WalkingSystem,
+    SourceSystem,
     ActionSystem,
     FlashSystem,
     MotionSystem,

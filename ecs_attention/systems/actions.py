@@ -28,7 +28,7 @@ from ecs_attention.systems.clips import ClipAccess, clip_length, clip_number
 from ecs_attention.systems.controllers import Action, Actions, require_positive
 from ecs_attention.systems.memory import MemorySystem
 from ecs_attention.systems.memory_access import MemoryAccess
-from ecs_attention.systems.shared import Sight, things
+from ecs_attention.systems.shared import Sight, bearings, things
 from ecs_attention.systems.sources import Sources
 from ecs_attention.systems.vision import VisionSystem
 from ecs_attention.systems.walking_access import WalkingAccess, check_reachable, pause, with_companions
@@ -79,16 +79,19 @@ def check_goals(sim: ActionAccess) -> None:
     rows, sources = sim.rows(*AGENT, without=Track), sim.resource(Sources).all
     for action, bit, _ in sim.resource(Actions).items:
         if action.goal is not None:
-            starts = [sim[Transform.position][rows[(sim[Tasks.actions][rows] & bit != 0) | (bit == 0)]]]
+            starts = [sim[Transform.position][rows[_have(sim[Tasks.actions][rows], bit)]]]
             starts += [
-                each.doorways[:, 0, :3]
-                for each in sources
-                if not bit or np.any(each.values.get(Tasks.actions, 0) & bit)
+                each.doorways[:, 0, :3] for each in sources if np.any(_have(each.values.get(Tasks.actions, 0), bit))
             ]
             try:
                 check_reachable(sim, action.goal, np.concatenate(starts))
             except InputError as error:
                 raise InputError(f"the action {action.name or action.feature!r}: {error}") from None
+
+
+def _have(masks: Ids, bit: int) -> NDArray[np.bool_]:
+    """An action with no bit is everyone's."""
+    return np.asarray((masks & bit != 0) | (bit == 0))
 
 
 class ActionSystem(EveryTick):
@@ -98,7 +101,7 @@ class ActionSystem(EveryTick):
         for action, bit, number in sim.resource(Actions).items if len(snapshots) else ():
             agents, targets = snapshots.agents, snapshots.focus
             has = (sim.feature(targets, action.feature) > 0) & sim.holds(agents, *AGENT)
-            has &= (sim[Tasks.actions][snapshots.rows] & bit != 0) | (bit == 0)
+            has &= _have(sim[Tasks.actions][snapshots.rows], bit)
             if has.any():
                 _consider(sim, action, number, agents[has], targets[has])
         catch(sim, dt)
@@ -129,7 +132,8 @@ def _consider(sim: ActionAccess, action: Action, number: int, agents: Ids, targe
         to_go = action.dwell - sim.recall(agents, targets)["dwell"]
         _look(sim, action, agents[to_go > 0], targets[to_go > 0], to_go[to_go > 0] + _NEXT_SNAPSHOT)
         agents, targets = agents[to_go <= 0], targets[to_go <= 0]
-
+    if not len(agents):
+        return
     acts.note(sim, number, agents, targets)
     if (willing := sim.random(f"action {number}", agents) < action.chance).any():
         _act(sim, action, agents[willing], targets[willing])
@@ -144,9 +148,7 @@ def _condition(sim: ActionAccess, action: Action, agents: Ids, targets: Ids) -> 
         return np.broadcast_to(met, agents.shape)
     if action.when == "approaching":
         return are_approaching(things(sim), rows, others)
-    x, y, _ = (sim[Transform.position][rows] - sim[Transform.position][others]).T
-    off = (np.degrees(np.arctan2(y, x)) - sim[Transform.heading][others] + 180) % 360 - 180
-    return np.asarray((abs(off) < _READABLE) | (action.when == "seen"))
+    return np.asarray((abs(bearings(sim, others, rows)) < _READABLE) | (action.when == "seen"))
 
 
 def _act(sim: ActionAccess, action: Action, agents: Ids, targets: Ids) -> None:

@@ -13,7 +13,7 @@ from ecs_attention.models.awareness import ROOM
 from ecs_attention.models.movement import KEYFRAME
 from ecs_attention.scene.gestures import CATCH_POINT, Gesture
 from ecs_attention.systems.population import Timetable
-from ecs_attention.systems.shared import attenders, things
+from ecs_attention.systems.shared import attenders, bearings, things
 from ecs_attention.systems.stage import Stage
 from ecs_attention.systems.walking_access import pause
 
@@ -69,7 +69,7 @@ def catch(sim: World, dt: float) -> None:
     rows, targets = rows[flying], targets[flying]
     others = sim.rows_of(targets)
     x, y, _ = (sim[Transform.position][others] - sim[Transform.position][rows]).T
-    off = (np.degrees(np.arctan2(y, x)) - sim[Transform.heading][rows] + 180) % 360 - 180
+    off = bearings(sim, rows, others)
     sim[Transform.heading][rows] += np.where(np.hypot(x, y) > 1, off.clip(-_TURNING * dt, _TURNING * dt), 0)
     sim[Playing.ends][rows] = sim.time + 0.5
     pause(sim, rows, 0.5)

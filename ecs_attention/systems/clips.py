@@ -12,7 +12,6 @@ from ecs_attention.scene.clips import Clip
 from ecs_attention.scene.gestures import GESTURES
 from ecs_attention.scene.repertoire import Repertoire
 
-STORED: tuple[type, ...] = (Clip, Repertoire)  # the classes of resources, and within them, that checkpoints hold
 NAMES = {gesture.name.lower(): int(gesture) for gesture in GESTURES}
 
 

@@ -68,6 +68,12 @@ def one_agent(world: World, agent: ArrayLike) -> NDArray[np.int64]:
     return rows
 
 
+def bearings(world: World, rows: NDArray[np.int64], others: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Degrees from each entity's heading round to another entity, positive to the left."""
+    x, y, _ = (world[Transform.position][others] - world[Transform.position][rows]).T
+    return np.asarray((np.degrees(np.arctan2(y, x)) - world[Transform.heading][rows] + 180) % 360 - 180)
+
+
 def things(world: World) -> Things:
     models = world[Appearance.model], world.resource(Stage).library.geometry.models["centre"]
     return Things(world.entities.row_of, world.table(Transform), world.table(Motion), *models)

@@ -9,8 +9,7 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 
 from ecs_attention.components import AGENT, Social, Track, Transform, Walker
-from ecs_attention.components.walking import SPEEDS, Obstacle
-from ecs_attention.ecs.system import EveryTick
+from ecs_attention.components.walking import SPEEDS
 from ecs_attention.ecs.world import World
 from ecs_attention.errors import InputError, suggestion
 from ecs_attention.models.walking.areas import area_of, shape_of
@@ -28,10 +27,7 @@ from ecs_attention.systems.journeys import (
     require_reachable,
     stops_of,
 )
-from ecs_attention.systems.sources import Source, Sources, SourceSystem
-from ecs_attention.systems.walking import NoticingSystem, WalkingSystem
-
-__all__ = ["STORED", "SYSTEMS", "WalkingAccess", "WalkingSystem", "check_reachable", "pause", "with_companions"]
+from ecs_attention.systems.sources import Sources
 
 
 class WalkingAccess(World):
@@ -179,7 +175,3 @@ def _for_each(name: str, value: Any, count: int, within: tuple[float, float]) ->
         each = ", or one such for each agent" if count > 1 else ""
         raise InputError(f"{name} must be a number from {within[0]:g} to {within[1]:g}{each}, not {str(value)[:40]}")
     return numbers.astype(np.float64)
-
-
-SYSTEMS: tuple[type[EveryTick], ...] = (NoticingSystem, WalkingSystem, SourceSystem)  # between tracks and flashes
-STORED: tuple[type, ...] = (Ground, Journeys, Obstacle, Source, Sources)  # the classes that checkpoints hold

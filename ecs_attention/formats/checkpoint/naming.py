@@ -9,6 +9,7 @@ import esper
 
 from ecs_attention import components
 from ecs_attention.compiled.arrays import Growing
+from ecs_attention.components.walking import Obstacle
 from ecs_attention.ecs.columns import Component
 from ecs_attention.ecs.events import Subscription
 from ecs_attention.errors import InputError, is_library_file
@@ -19,15 +20,19 @@ from ecs_attention.formats.world.traits import SpawnedSoFar
 from ecs_attention.models.memory.rules import Rule, Trace
 from ecs_attention.remembering.records import Observation, Recollection, Remembered
 from ecs_attention.remembering.rule_sets import RuleBook, RuleSet
+from ecs_attention.scene.clips import Clip
 from ecs_attention.scene.library import Library
 from ecs_attention.scene.lighting import Lighting
+from ecs_attention.scene.repertoire import Repertoire
 from ecs_attention.simulation import BUILT_IN
-from ecs_attention.systems import clips, walking_access
 from ecs_attention.systems.acts import Acts
 from ecs_attention.systems.controllers import Action, Actions, Capture, Captures, InUse
+from ecs_attention.systems.ground import Ground
+from ecs_attention.systems.journeys import Journeys
 from ecs_attention.systems.labels import Labels
 from ecs_attention.systems.population import Arrivals, Names, Outfit, Timetable
 from ecs_attention.systems.shared import SnapshotCount
+from ecs_attention.systems.sources import Source, Sources
 from ecs_attention.systems.stage import Stage
 
 # These go by their bare names, which are part of the format.
@@ -37,8 +42,7 @@ _OURS: dict[str, type] = {
         *(each for each in vars(components).values() if isinstance(each, type)),
         *BUILT_IN,
         *(Action, Actions, Acts, Capture, Captures, InUse, Labels),
-        *walking_access.STORED,
-        *clips.STORED,
+        *(Clip, Ground, Journeys, Obstacle, Repertoire, Source, Sources),
         *(Assets, Names, Obstacles, Outfit, RuleBook, SnapshotCount, SpawnedSoFar, Stage, Timetable),
         *(
             Arrivals,
